@@ -1,0 +1,210 @@
+package dev.transom.transport;
+
+import java.lang.System.Logger.Level;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rank's duty cycle, and the one lock that covers it. Thread-safe, except where a method needs that lock.
+ *
+ * <p>Whichever thread waits runs the cycle ({@link Waiting}); when none does, the {@link ProgressThread} takes over.
+ */
+public final class Engine implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger("dev.transom");
+
+    /** The layer above. Called with the engine's lock, except where stated. */
+    public interface Client {
+        /** Throws {@link MalformedFrameException} for a record that breaks the protocol. */
+        void onRecord(int rank, int templateId, Frame frame, int offset, int length);
+
+        void onFrameEnd(int rank);
+
+        /** The departure is of {@code rank}, or of this rank if that is what cuts it off. */
+        void onDeparture(int rank, Departure departure);
+
+        /** Does its share of a cycle, and returns how much that was. */
+        int doWork();
+
+        /** Called about twenty times a second. */
+        void onTick();
+
+        /** Whether {@link #doWork} is waiting for a signal in shared memory. */
+        boolean isWatching();
+
+        /** Called on an application thread, without the lock. Returns how many callbacks it ran. */
+        int runCallbacks();
+
+        /** Called on the progress thread, without the lock. That thread must not run the application's code. */
+        void handOverCallbacks();
+    }
+
+    public final Mutex lock = new Mutex();
+
+    private final Seat seat;
+    private final Network network;
+    private final Client client;
+    private final Links links;
+    private final Membership membership;
+    private final FailureDetector detector;
+    private final Inbox inbox;
+    private final Waiting waiting;
+    private final @Nullable ProgressThread progressThread;
+
+    private boolean sleeping;
+    private volatile boolean closed;
+
+    public Engine(Seat seat, Client client) {
+        this.seat = seat;
+        this.client = client;
+        network = seat.network();
+        links = new Links(seat.ranks(), network, seat.firstSequence(), this::wakeSleeper);
+        membership = new Membership(seat, links, client);
+        detector = new FailureDetector(seat, membership);
+        inbox = new Inbox(seat, membership, client);
+        progressThread = seat.background() ? new ProgressThread(this, seat, client) : null;
+        waiting = new Waiting(this, seat, client, progressThread);
+    }
+
+    /** Starts serving. The client must be ready for records. */
+    public void start() {
+        lock.lock();
+        try {
+            membership.start();
+        } finally {
+            lock.unlock();
+        }
+        if (progressThread != null) {
+            progressThread.start();
+        }
+    }
+
+    public Seat seat() {
+        return seat;
+    }
+
+    public Membership membership() {
+        return membership;
+    }
+
+    public Waiting waiting() {
+        return waiting;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** Needs the lock. Throws {@link TransportException} if the link cannot be opened. */
+    public Link linkTo(int rank) {
+        return links.to(rank);
+    }
+
+    /** Wakes the threads of {@code rank}, on this host, after a signal has been stored and fenced. */
+    public void ring(int rank) {
+        seat.host().ring(rank);
+    }
+
+    /** Needs the lock. Makes sure that a cycle runs soon. */
+    public void wakeSleeper() {
+        if (sleeping) {
+            sleeping = false;
+            if (progressThread != null) {
+                progressThread.onWoken();
+            }
+            network.wake();
+        }
+    }
+
+    /** Runs a cycle and the callbacks that are due, and returns how much work that was. */
+    public int poll() {
+        long nowNs = network.nanoTime();
+        if (progressThread != null) {
+            progressThread.onCallerActive(nowNs);
+        }
+        return tryCycle(nowNs) + client.runCallbacks();
+    }
+
+    /** Runs a cycle, unless another thread holds the lock. */
+    int tryCycle(long nowNs) {
+        if (!lock.tryLock()) {
+            return 0;
+        }
+        try {
+            return cycle(nowNs);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Runs a cycle and, if that leaves nothing to do, sleeps on the sockets. One thread at a time may call it. */
+    int cycleOrSleep(long limitNs) {
+        long sleepNs;
+        lock.lock();
+        try {
+            if (client.isWatching()) {
+                seat.host().ownPage().armDoorbell();
+            }
+            long nowNs = network.nanoTime();
+            int work = cycle(nowNs);
+            sleepNs = Math.min(limitNs, Math.min(network.quietNs(nowNs), detector.quietNs(nowNs)));
+            if (work > 0 || sleepNs <= 0 || closed) {
+                return work;
+            }
+            sleeping = true;
+        } finally {
+            lock.unlock();
+        }
+        network.sleep(sleepNs);
+        lock.lock();
+        sleeping = false;
+        lock.unlock();
+        return 0;
+    }
+
+    private int cycle(long nowNs) {
+        if (closed) {
+            return 0;
+        }
+        int work = 0;
+        int version = membership.version();
+        try {
+            work += links.drain();
+            work += network.poll(nowNs, inbox);
+            work += client.doWork();
+            if (detector.poll(nowNs)) {
+                client.onTick();
+            }
+            work += links.drain();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            failSelf(e);
+        }
+        work += membership.version() - version;
+        waiting.onCycle(work);
+        return work;
+    }
+
+    /** Needs the lock. A rank that may have lost part of a stream cannot go on. */
+    public void failSelf(Throwable cause) {
+        if (!membership.hasFailed(seat.rank())) {
+            LOG.log(Level.ERROR, "Rank " + seat.rank() + " cannot go on", cause);
+            try {
+                membership.declareFailed(seat.rank(), "cannot go on: " + cause);
+            } catch (TransportException e) {
+                LOG.log(Level.DEBUG, "The other ranks could not be told", e);
+            }
+        }
+    }
+
+    /** Stops serving, and frees the sockets and files. */
+    @Override
+    public void close() {
+        lock.lock();
+        closed = true;
+        network.wake();
+        lock.unlock();
+        if (progressThread != null) {
+            progressThread.join();
+        }
+        CloseHelper.closeAll(network, seat.host());
+    }
+}

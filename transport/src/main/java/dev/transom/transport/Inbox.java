@@ -1,0 +1,60 @@
+package dev.transom.transport;
+
+import static dev.transom.transport.MalformedFrameException.require;
+
+import dev.transom.codec.DepartureDecoder;
+import dev.transom.codec.FrameHeaderDecoder;
+import dev.transom.codec.RecordHeaderDecoder;
+import java.util.Arrays;
+
+/** Checks arriving frames, and cuts them into records. Needs the engine's lock. */
+final class Inbox implements Network.Receiver {
+    private final Membership membership;
+    private final Engine.Client client;
+    private final long[] nextSequence;
+    private final FrameHeaderDecoder frameHeader = new FrameHeaderDecoder();
+    private final RecordHeaderDecoder recordHeader = new RecordHeaderDecoder();
+
+    Inbox(Seat seat, Membership membership, Engine.Client client) {
+        this.membership = membership;
+        this.client = client;
+        nextSequence = new long[seat.ranks()];
+        Arrays.fill(nextSequence, seat.firstSequence());
+    }
+
+    @Override
+    public void onFrame(int rank, Frame frame, int offset, int length) {
+        if (membership.hasFailed(rank)) {
+            return;
+        }
+        try {
+            require(length >= FrameHeaderDecoder.ENCODED_LENGTH, "it has no header");
+            require(frameHeader.wrap(frame.buffer, offset).sequence() == nextSequence[rank]++, "it is out of sequence");
+            readRecords(rank, frame, offset + FrameHeaderDecoder.ENCODED_LENGTH, offset + length);
+        } catch (MalformedFrameException e) {
+            membership.declareFailed(rank, "sent a malformed frame: " + e.getMessage());
+        }
+    }
+
+    private void readRecords(int rank, Frame frame, int start, int end) {
+        int position = start;
+        while (position < end) {
+            require(end - position >= Link.RECORD_HEADER_BYTES, "a record's header is cut short");
+            recordHeader.wrap(frame.buffer, position);
+            int length = recordHeader.length();
+            int templateId = recordHeader.templateId();
+            require(length >= Link.RECORD_HEADER_BYTES && length <= end - position, "a record has a wrong length");
+            int body = position + Link.RECORD_HEADER_BYTES;
+            if (templateId != DepartureDecoder.TEMPLATE_ID) {
+                client.onRecord(rank, templateId, frame, body, length - Link.RECORD_HEADER_BYTES);
+            } else {
+                membership.onRecord(frame, body, length - Link.RECORD_HEADER_BYTES);
+                if (membership.hasFailed(rank)) {
+                    return;
+                }
+            }
+            position += length;
+        }
+        client.onFrameEnd(rank);
+    }
+}

@@ -1,0 +1,132 @@
+package dev.transom.transport;
+
+import dev.transom.codec.FrameHeaderEncoder;
+import dev.transom.codec.RecordHeaderEncoder;
+import java.util.ArrayDeque;
+
+/**
+ * Batches the records for one rank into frames. Needs the engine's lock.
+ *
+ * <p>It accepts every record, so that a reply never waits and two-way pressure cannot deadlock. Callers bound its
+ * memory: they send requests only while it is not {@link #isCongested congested}, and replies are limited by credit.
+ */
+public final class Link {
+    public static final int RECORD_HEADER_BYTES = RecordHeaderEncoder.ENCODED_LENGTH;
+    private static final int FRAME_HEADER_BYTES = FrameHeaderEncoder.ENCODED_LENGTH;
+
+    /** A long burst leaves in parts, so that the target applies one while the origin writes the next. */
+    private static final int MAX_BATCH_RECORDS = Integer.getInteger("batch", 384);
+
+    private final int rank;
+    private final Links links;
+    private final Network network;
+    private final int frameBytes;
+    private final FrameHeaderEncoder frameHeader = new FrameHeaderEncoder();
+    private final RecordHeaderEncoder recordHeader = new RecordHeaderEncoder();
+    private final ArrayDeque<Frame> refused = new ArrayDeque<>();
+
+    private Frame open;
+    private int position = FRAME_HEADER_BYTES;
+    private int records;
+    private long sequence;
+    private boolean listed;
+    private boolean congested;
+    private boolean closed;
+
+    Link(int rank, Links links, Network network, long firstSequence) {
+        this.rank = rank;
+        this.links = links;
+        this.network = network;
+        frameBytes = network.maxFrameBytes(rank);
+        open = links.takeFrame();
+        sequence = firstSequence;
+    }
+
+    /** The longest body that a record can have. */
+    public int maxBodyBytes() {
+        return frameBytes - FRAME_HEADER_BYTES - RECORD_HEADER_BYTES;
+    }
+
+    /** The longest body that still fits the current frame. May be negative. */
+    public int roomBytes() {
+        return frameBytes - position - RECORD_HEADER_BYTES;
+    }
+
+    /** Whether the network has refused frames that still wait here. */
+    public boolean isCongested() {
+        return congested;
+    }
+
+    /** The memory that waits here. */
+    public long backlogBytes() {
+        return (long) refused.size() * frameBytes;
+    }
+
+    /** Adds a record, and returns where in {@link #frame} the caller must write its body. */
+    public int append(int templateId, int bodyBytes) {
+        int length = RECORD_HEADER_BYTES + bodyBytes;
+        if (position + length > frameBytes || records == MAX_BATCH_RECORDS) {
+            send();
+        }
+        if (!listed) {
+            listed = true;
+            links.onUnsent(this);
+        }
+        int start = position;
+        recordHeader.wrap(open.buffer, start).length(length).templateId(templateId);
+        position = start + length;
+        records++;
+        return start + RECORD_HEADER_BYTES;
+    }
+
+    /** Takes back the last record, whose body starts at {@code bodyOffset}. */
+    public void retract(int bodyOffset) {
+        position = bodyOffset - RECORD_HEADER_BYTES;
+        records--;
+    }
+
+    /** The frame that the last record is in. */
+    public Frame frame() {
+        return open;
+    }
+
+    /** Sends the current frame now, or queues it if the network is full. */
+    public void send() {
+        if (records == 0) {
+            return;
+        }
+        frameHeader.wrap(open.buffer, 0).sequence(sequence++);
+        int length = position;
+        position = FRAME_HEADER_BYTES;
+        records = 0;
+        if (!closed && (congested || !network.offer(rank, open, length))) {
+            open.length = length;
+            refused.add(open);
+            congested = true;
+            open = links.takeFrame();
+        }
+    }
+
+    /** Sends all that the network takes, and returns how many queued frames that was. */
+    int drain() {
+        int sent = 0;
+        for (Frame frame; (frame = refused.peek()) != null && network.offer(rank, frame, frame.length); sent++) {
+            links.recycle(refused.remove());
+        }
+        congested = !refused.isEmpty();
+        send();
+        listed = congested;
+        return sent;
+    }
+
+    boolean hasUnsent() {
+        return listed;
+    }
+
+    /** Discards what waits, and all later records. */
+    void close() {
+        closed = true;
+        congested = false;
+        refused.clear();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.transom.transport;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import org.agrona.BitUtil;
+import org.agrona.BufferUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A rank's outgoing links, opened on first use, and the frame buffers that they share. Needs the engine's lock. */
+final class Links {
+    private final Network network;
+    private final Runnable onUnsent;
+    private final long firstSequence;
+    private final @Nullable Link[] byRank;
+    private final ArrayList<Link> unsent = new ArrayList<>();
+    private final ArrayDeque<Frame> spareFrames = new ArrayDeque<>();
+
+    Links(int ranks, Network network, long firstSequence, Runnable onUnsent) {
+        this.network = network;
+        this.onUnsent = onUnsent;
+        this.firstSequence = firstSequence;
+        byRank = new Link[ranks];
+    }
+
+    Link to(int rank) {
+        Link link = byRank[rank];
+        if (link == null) {
+            network.connect(rank);
+            link = new Link(rank, this, network, firstSequence);
+            byRank[rank] = link;
+        }
+        return link;
+    }
+
+    /** Sends what every link holds, as far as the network takes it. */
+    int drain() {
+        int sent = 0;
+        for (int i = unsent.size() - 1; i >= 0; i--) {
+            Link link = unsent.get(i);
+            sent += link.drain();
+            if (!link.hasUnsent()) {
+                unsent.set(i, unsent.getLast());
+                unsent.removeLast();
+            }
+        }
+        return sent;
+    }
+
+    boolean isOpen(int rank) {
+        return byRank[rank] != null;
+    }
+
+    boolean isSettled(int rank) {
+        Link link = byRank[rank];
+        return link == null || (!link.hasUnsent() && network.isSettled(rank));
+    }
+
+    void close(int rank) {
+        Link link = byRank[rank];
+        if (link != null) {
+            link.drain();
+            link.close();
+        }
+        network.disconnect(rank);
+    }
+
+    void onUnsent(Link link) {
+        unsent.add(link);
+        onUnsent.run();
+    }
+
+    Frame takeFrame() {
+        Frame spare = spareFrames.pollLast();
+        return spare != null
+                ? spare
+                : new Frame(BufferUtil.allocateDirectAligned(Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH));
+    }
+
+    void recycle(Frame frame) {
+        spareFrames.add(frame);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.transom.transport;
+
+/**
+ * Carries frames between ranks, in order and exactly once, and keeps the time. A simulation replaces it whole.
+ *
+ * <p>{@link #nanoTime}, {@link #sleep} and {@link #wake} are thread-safe. The rest needs the engine's lock, and throws
+ * {@link TransportException} when this rank cannot go on.
+ */
+public interface Network extends AutoCloseable {
+    /** Takes frames that have arrived. The memory is valid only during the call. */
+    @FunctionalInterface
+    interface Receiver {
+        void onFrame(int rank, Frame frame, int offset, int length);
+    }
+
+    /** Counts since the start. {@code datagramsDropped} are those that simulated loss took. */
+    record Counts(long datagramsSent, long datagramsDropped, long retransmits, long links) {}
+
+    /** Gets ready to send and receive, unless it is. A job that only uses shared memory never pays for this. */
+    void start();
+
+    /** Opens the link to {@code rank}, unless it is open. */
+    void connect(int rank);
+
+    /** Stops all traffic with {@code rank} for good, after one attempt to send what has been offered. */
+    void disconnect(int rank);
+
+    int maxFrameBytes(int rank);
+
+    /** Sends the first {@code length} bytes of {@code frame} on an open link, or returns false if it is full. */
+    boolean offer(int rank, Frame frame, int length);
+
+    /** Runs one duty cycle, and returns how many frames it passed to {@code receiver}. */
+    int poll(long nowNs, Receiver receiver);
+
+    /** Whether all that was offered to {@code rank} has arrived, or never will because nobody listens there. */
+    boolean isSettled(int rank);
+
+    /** A number that changes whenever {@code rank} is heard from, or -1 if there is no link either way. */
+    long signsOfLife(int rank);
+
+    /** How long {@link #poll} can be left alone if no datagram arrives. */
+    long quietNs(long nowNs);
+
+    /** Blocks until a datagram arrives, {@link #wake} is called or about {@code timeoutNs} has passed. */
+    void sleep(long timeoutNs);
+
+    /** Ends the current {@link #sleep}, or else the next. */
+    void wake();
+
+    long nanoTime();
+
+    Counts counts();
+
+    @Override
+    void close();
+}

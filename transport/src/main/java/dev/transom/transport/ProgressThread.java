@@ -1,0 +1,82 @@
+package dev.transom.transport;
+
+import dev.transom.transport.host.Uninterrupted;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Runs the engine while the application computes. Thread-safe.
+ *
+ * <p>While a caller drives, this thread stands by on a timer, away from the sockets: asleep on them it would be woken
+ * by every datagram, and telling it when each call starts and ends would cost two system calls.
+ */
+final class ProgressThread {
+    private static final VarHandle CALLER_ACTIVE_NS =
+            Handles.field(MethodHandles.lookup(), "callerActiveNs", long.class);
+
+    private static final long CALLER_GONE_AFTER_NS = 30_000;
+    private static final long MIN_STANDBY_NS = 50_000;
+    private static final long MAX_STANDBY_NS = 1_000_000;
+
+    private final Engine engine;
+    private final Network network;
+    private final Engine.Client client;
+    private final Thread thread;
+
+    @SuppressWarnings("UnusedVariable") // Through CALLER_ACTIVE_NS.
+    private long callerActiveNs;
+
+    private volatile boolean woken;
+
+    ProgressThread(Engine engine, Seat seat, Engine.Client client) {
+        this.engine = engine;
+        this.client = client;
+        network = seat.network();
+        callerActiveNs = network.nanoTime() - CALLER_GONE_AFTER_NS;
+        thread = Thread.ofPlatform()
+                .name("transom-progress-" + seat.rank())
+                .daemon()
+                .unstarted(this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    void onCallerActive(long nowNs) {
+        CALLER_ACTIVE_NS.setOpaque(this, nowNs);
+    }
+
+    /** A caller has begun a batch. It gets a moment to add to it, or to send it itself. */
+    void onWoken() {
+        woken = true;
+    }
+
+    void takeOver(long nowNs) {
+        onCallerActive(nowNs - CALLER_GONE_AFTER_NS);
+        LockSupport.unpark(thread);
+    }
+
+    void join() {
+        LockSupport.unpark(thread);
+        Uninterrupted.join(thread);
+    }
+
+    private void run() {
+        long standbyNs = MIN_STANDBY_NS;
+        while (!engine.isClosed()) {
+            // A stray interrupt would turn every sleep into a spin.
+            Thread.interrupted();
+            if (woken || network.nanoTime() - (long) CALLER_ACTIVE_NS.getOpaque(this) < CALLER_GONE_AFTER_NS) {
+                woken = false;
+                LockSupport.parkNanos(standbyNs);
+                standbyNs = Math.min(2 * standbyNs, MAX_STANDBY_NS);
+            } else {
+                standbyNs = MIN_STANDBY_NS;
+                client.handOverCallbacks();
+                engine.cycleOrSleep(Long.MAX_VALUE);
+            }
+        }
+    }
+}

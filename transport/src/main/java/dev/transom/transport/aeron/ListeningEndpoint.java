@@ -1,0 +1,117 @@
+package dev.transom.transport.aeron;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import io.aeron.driver.DataPacketDispatcher;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.media.ReceiveChannelEndpoint;
+import io.aeron.driver.media.UdpChannel;
+import io.aeron.logbuffer.FrameDescriptor;
+import io.aeron.protocol.DataHeaderFlyweight;
+import io.aeron.protocol.SetupFlyweight;
+import io.aeron.protocol.StatusMessageFlyweight;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.concurrent.status.AtomicCounter;
+import org.jspecify.annotations.Nullable;
+
+/** Aeron's endpoint on the {@link Listener}'s socket. Lets in one stream per rank of the job. Needs the engine's lock. */
+final class ListeningEndpoint extends ReceiveChannelEndpoint {
+    /** What the endpoint needs to know of the job. A stream's session id is its sender's rank. */
+    interface Streams {
+        @Nullable
+        Inbound from(int streamId, int rank);
+
+        /** Considers a new stream. {@code createImage} hands it to the driver. */
+        void onSetup(SetupFlyweight setup, Runnable createImage);
+
+        boolean isCutOff(int rank);
+    }
+
+    private final Listener listener;
+    private final Sockets sockets;
+    private final Streams streams;
+
+    /** False during cycles that are run only to send. */
+    boolean reading;
+
+    /** The stream that the last cycle added data to. */
+    @Nullable
+    Inbound arrived;
+
+    ListeningEndpoint(
+            Listener listener,
+            Sockets sockets,
+            Streams streams,
+            UdpChannel channel,
+            DataPacketDispatcher dispatcher,
+            AtomicCounter status,
+            MediaDriver.Context context) {
+        super(channel, dispatcher, status, context);
+        this.listener = listener;
+        this.sockets = sockets;
+        this.streams = streams;
+    }
+
+    @Override
+    public void openDatagramChannel(AtomicCounter status) {
+        sendDatagramChannel = listener.channel();
+        receiveDatagramChannel = listener.channel();
+        sockets.register(listener.channel(), () -> {});
+    }
+
+    @Override
+    public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
+        InetSocketAddress source = reading ? super.receive(buffer) : null;
+        if (source != null) {
+            sockets.onReceived();
+        }
+        return source;
+    }
+
+    @Override
+    public int onDataPacket(
+            DataHeaderFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int transport) {
+        if (length < DataHeaderFlyweight.HEADER_LENGTH || length % FrameDescriptor.FRAME_ALIGNMENT != 0) {
+            return 0;
+        }
+        Inbound inbound = streams.from(header.streamId(), header.sessionId());
+        if (inbound == null) {
+            return 0;
+        }
+        inbound.datagramsReceived++;
+        if (DataHeaderFlyweight.isHeartbeat(buffer, length)) {
+            inbound.onProbe();
+        } else {
+            arrived = inbound;
+        }
+        return super.onDataPacket(header, buffer, length, source, transport);
+    }
+
+    @Override
+    public void onSetupMessage(
+            SetupFlyweight setup, UnsafeBuffer buffer, int length, InetSocketAddress source, int transport) {
+        if (length < SetupFlyweight.HEADER_LENGTH) {
+            return;
+        }
+        Inbound inbound = streams.from(setup.streamId(), setup.sessionId());
+        if (inbound != null) {
+            inbound.onProbe();
+        } else {
+            streams.onSetup(setup, () -> super.onSetupMessage(setup, buffer, length, source, transport));
+        }
+    }
+
+    @Override
+    public int sendTo(ByteBuffer datagram, InetSocketAddress destination) {
+        // Status messages and NAKs hold the session id at the same place.
+        int rank = datagram.order(LITTLE_ENDIAN).getInt(datagram.position() + StatusMessageFlyweight.MIN_HEADER_LENGTH);
+        if (streams.isCutOff(rank)) {
+            return datagram.remaining();
+        }
+        Consumer<ByteBuffer> wire = sockets.isTapped() ? copy -> super.sendTo(copy, destination) : copy -> {};
+        return sockets.passes(rank, datagram, wire) ? super.sendTo(datagram, destination) : datagram.remaining();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.transom.transport.host;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Maps files whose pages exist. A sparse file would turn a full device into a bus error at some later store. */
+public final class MappedFiles {
+    private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(1 << 18).asReadOnlyBuffer();
+
+    private MappedFiles() {}
+
+    /** Writes zeros to a range of {@code file}, creating it if need be. */
+    public static void fillWithZeros(Path file, long position, long bytes) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, CREATE, WRITE)) {
+            if (bytes > ZEROS.capacity() && bytes > freeBytes(file)) {
+                throw new IOException("No space left on device");
+            }
+            ByteBuffer zeros = ZEROS.duplicate();
+            for (long done = 0; done < bytes; ) {
+                done += channel.write(zeros.clear().limit((int) Math.min(zeros.capacity(), bytes - done)), position + done);
+            }
+        } catch (IOException e) {
+            Path directory = file.toAbsolutePath().getParent();
+            if (directory == null || !Files.isDirectory(directory)) {
+                throw new IOException("there is no directory " + directory, e);
+            }
+            throw new IOException(
+                    bytes + " bytes are needed in " + directory + ", which has " + freeBytes(directory) + " free: " + e,
+                    e);
+        }
+    }
+
+    /** Maps a range that the file already has. */
+    public static MemorySegment map(Path file, long position, long bytes, boolean writable, Arena arena)
+            throws IOException {
+        try (FileChannel channel = writable ? FileChannel.open(file, READ, WRITE) : FileChannel.open(file, READ)) {
+            if (channel.size() < position + bytes) {
+                throw new IOException(file + " has " + channel.size() + " bytes, not " + (position + bytes));
+            }
+            return channel.map(writable ? MapMode.READ_WRITE : MapMode.READ_ONLY, position, bytes, arena);
+        }
+    }
+
+    public static long freeBytes(Path path) {
+        return path.toFile().getUsableSpace();
+    }
+}
