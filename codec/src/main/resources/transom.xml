@@ -40,7 +40,8 @@
 
     <sbe:message name="Departure" id="1" description="A rank has left or failed. The reason follows, in UTF-8">
         <field name="rank" id="1" type="int32"/>
-        <field name="failed" id="2" type="uint8"/>
+        <field name="culprit" id="2" type="int32" description="The rank whose failure led to this one, or itself"/>
+        <field name="failed" id="3" type="uint8"/>
     </sbe:message>
 
     <!-- Access, CompareExchange and Lock are requests. Both ends of a link number them 1, 2, 3... -->
@@ -51,7 +52,8 @@
         <field name="bytes" id="3" type="uint16"/>
         <field name="runs" id="4" type="uint16"/>
         <field name="action" id="5" type="uint16" description="What to do, with the data type and operator"/>
-        <field name="acknowledge" id="6" type="uint16" description="1 asks for an Acknowledgement"/>
+        <field name="acknowledge" id="6" type="uint8" description="1 asks for an Acknowledgement"/>
+        <field name="chained" id="7" type="uint8" description="1 refuses it if the request before was refused"/>
     </sbe:message>
     <sbe:message name="CompareExchange" id="3" description="Answered by a Reply of `bytes` bytes">
         <field name="exposure" id="1" type="int32"/>

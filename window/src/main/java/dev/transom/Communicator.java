@@ -23,6 +23,9 @@ public interface Communicator extends AutoCloseable {
     /** The number of ranks. */
     int size();
 
+    /** This rank's place in its job, which has {@link Transom#poll} and {@link Transom#statistics}. */
+    Transom transom();
+
     /** Waits until every rank has called it. */
     void barrier();
 
@@ -75,7 +78,10 @@ public interface Communicator extends AutoCloseable {
     /** Sends the r-th equal piece of {@code source} to rank r, whose piece for this rank becomes the r-th of result. */
     void allToAll(MemorySegment source, MemorySegment result);
 
-    /** An all-to-all that sends {@code sourceSizes[r]} bytes to rank r, and takes {@code resultSizes[r]} from it. */
+    /**
+     * An all-to-all that sends {@code sourceSizes[r]} bytes to rank r, and takes {@code resultSizes[r]} from it.
+     * Only the receiver can tell that those two differ: it throws, and its result is incomplete.
+     */
     void allToAll(MemorySegment source, long[] sourceSizes, MemorySegment result, long[] resultSizes);
 
     /** Collective. A communicator of the same ranks, whose collectives are independent of this one's. */

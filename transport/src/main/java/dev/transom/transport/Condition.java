@@ -8,11 +8,6 @@ public interface Condition {
     /** What follows "waiting for" in a message. */
     String describe(long argument);
 
-    /** Whether an interrupt ends the wait. */
-    default boolean isInterruptible() {
-        return true;
-    }
-
     /** Whether the waiting thread may run callbacks meanwhile. */
     default boolean allowsCallbacks() {
         return true;

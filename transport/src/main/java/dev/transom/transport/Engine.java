@@ -1,5 +1,6 @@
 package dev.transom.transport;
 
+import dev.transom.transport.host.Departure;
 import java.lang.System.Logger.Level;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -92,6 +93,11 @@ public final class Engine implements AutoCloseable {
 
     public boolean isClosed() {
         return closed;
+    }
+
+    /** Needs the lock. Gets ready for messages from ranks that so far only shared memory with this one. */
+    public void startNetwork() {
+        network.start();
     }
 
     /** Needs the lock. Throws {@link TransportException} if the link cannot be opened. */

@@ -76,8 +76,6 @@ final class FailureDetector {
     }
 
     private void readPages() {
-        for (RankPage.Notice notice : host.notices()) {
-            membership.declare(notice.rank(), notice.failed(), notice.reason());
-        }
+        host.departures().forEach(membership::declare);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.transom.codec.DepartureDecoder;
 import dev.transom.codec.DepartureEncoder;
+import dev.transom.transport.host.Departure;
 import java.util.List;
 import org.agrona.collections.Int2IntHashMap;
 
@@ -15,8 +16,6 @@ import org.agrona.collections.Int2IntHashMap;
  * however many die, and means that somebody watches every rank.
  */
 final class Gossip {
-    private static final int MAX_REASON_BYTES = 1000;
-
     private final Seat seat;
     private final Links links;
     private final Membership membership;
@@ -63,19 +62,24 @@ final class Gossip {
 
     void onRecord(Frame frame, int offset, int length) {
         int reasonBytes = length - DepartureDecoder.BLOCK_LENGTH;
-        require(reasonBytes >= 0 && reasonBytes <= MAX_REASON_BYTES, "a departure has a wrong length");
+        require(reasonBytes >= 0 && reasonBytes <= Departure.MAX_REASON_BYTES, "a departure has a wrong length");
         decoder.wrap(frame.buffer, offset, DepartureDecoder.BLOCK_LENGTH, DepartureDecoder.SCHEMA_VERSION);
-        require(decoder.rank() >= 0 && decoder.rank() < seat.ranks(), "a departure names no rank of this job");
+        require(isRank(decoder.rank()) && isRank(decoder.culprit()), "a departure names no rank of this job");
         String reason = frame.buffer.getStringWithoutLengthUtf8(offset + DepartureDecoder.BLOCK_LENGTH, reasonBytes);
-        membership.declare(decoder.rank(), decoder.failed() != 0, reason);
+        long nowNs = seat.network().nanoTime();
+        membership.declare(new Departure(decoder.rank(), decoder.culprit(), decoder.failed() != 0, reason, nowNs));
+    }
+
+    private boolean isRank(int rank) {
+        return rank >= 0 && rank < seat.ranks();
     }
 
     private void tell(Link link, Departure departure) {
         byte[] reason = departure.reason().getBytes(UTF_8);
         int room = link.maxBodyBytes() - DepartureEncoder.BLOCK_LENGTH;
-        int reasonBytes = Math.min(reason.length, Math.min(MAX_REASON_BYTES, room));
+        int reasonBytes = Math.min(reason.length, Math.min(Departure.MAX_REASON_BYTES, room));
         int at = link.append(DepartureEncoder.TEMPLATE_ID, DepartureEncoder.BLOCK_LENGTH + reasonBytes);
-        encoder.wrap(link.frame().buffer, at).rank(departure.rank()).failed((short) (departure.failed() ? 1 : 0));
+        encoder.wrap(link.frame().buffer, at).rank(departure.rank()).culprit(departure.culprit()).failed((short) (departure.failed() ? 1 : 0));
         link.frame().buffer.putBytes(at + DepartureEncoder.BLOCK_LENGTH, reason, 0, reasonBytes);
     }
 }

@@ -65,7 +65,9 @@ public final class Link {
     /** Adds a record, and returns where in {@link #frame} the caller must write its body. */
     public int append(int templateId, int bodyBytes) {
         int length = RECORD_HEADER_BYTES + bodyBytes;
-        if (position + length > frameBytes || records == MAX_BATCH_RECORDS) {
+        if (position + length > frameBytes) {
+            seal();
+        } else if (records >= MAX_BATCH_RECORDS) {
             send();
         }
         if (!listed) {
@@ -90,11 +92,14 @@ public final class Link {
         return open;
     }
 
-    /** Sends the current frame now, or queues it if the network is full. */
+    /** Sends the current frame now. Behind a queue it would gain nothing, and goes on filling instead. */
     public void send() {
-        if (records == 0) {
-            return;
+        if (records > 0 && !congested) {
+            seal();
         }
+    }
+
+    private void seal() {
         frameHeader.wrap(open.buffer, 0).sequence(sequence++);
         int length = position;
         position = FRAME_HEADER_BYTES;

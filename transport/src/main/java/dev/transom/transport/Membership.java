@@ -1,5 +1,6 @@
 package dev.transom.transport;
 
+import dev.transom.transport.host.Departure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -50,22 +51,24 @@ public final class Membership {
 
     /** Tells the job that this rank will make no more calls. */
     public void leave() {
-        declare(seat.rank(), false, "has left the job");
+        declare(Departure.leaving(seat.rank(), seat.network().nanoTime()));
     }
 
     /** Tells the job, {@code rank} included, that it has failed. */
     public void declareFailed(int rank, String reason) {
-        declare(rank, true, reason);
+        declare(new Departure(rank, rank, true, reason, seat.network().nanoTime()));
     }
 
-    void declare(int rank, boolean failed, String reason) {
+    /** Records a departure and passes it on, unless it is old news. */
+    public void declare(Departure departure) {
+        int rank = departure.rank();
+        boolean failed = departure.failed();
         Departure known = byRank.get(rank);
         if (known != null && (known.failed() || !failed)) {
             return;
         }
-        Departure departure = new Departure(rank, failed, reason, seat.network().nanoTime());
         history.add(departure);
-        seat.host().publish(rank, failed, reason);
+        seat.host().publish(departure);
         record(rank, departure);
         if (failed && rank != seat.rank()) {
             gossip.tellVictim(departure);

@@ -50,7 +50,7 @@ public final class Waiting {
         spinNs = seat.crowded() ? 0 : SPIN_NS;
     }
 
-    public Outcome await(Condition condition, long argument, long timeoutNs) {
+    public Outcome await(Condition condition, long argument, long timeoutNs, boolean interruptible) {
         boolean interruptDeferred = false;
         boolean reported = false;
         long startNs = network.nanoTime();
@@ -70,7 +70,7 @@ public final class Waiting {
                 } else if (engine.isClosed()) {
                     return Outcome.CLOSED;
                 } else if (Thread.currentThread().isInterrupted()) {
-                    if (condition.isInterruptible()) {
+                    if (interruptible) {
                         return Outcome.INTERRUPTED;
                     }
                     interruptDeferred = Thread.interrupted();

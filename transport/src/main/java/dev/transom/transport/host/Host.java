@@ -105,10 +105,10 @@ public final class Host implements AutoCloseable {
         }
     }
 
-    /** If {@code rank} is on this host, tells every rank here of its end. */
-    public void publish(int rank, boolean failed, String reason) {
-        RankPage page = pageOf(rank);
-        if (page != null && page.post(failed, reason)) {
+    /** If the rank is on this host, tells every rank here of its end. */
+    public void publish(Departure departure) {
+        RankPage page = pageOf(departure.rank());
+        if (page != null && page.post(departure)) {
             for (Mate mate : mates) {
                 mate.page.announceNews();
                 ring(mate.rank);
@@ -117,16 +117,16 @@ public final class Host implements AutoCloseable {
     }
 
     /** All that has been published here, oldest first. */
-    public List<RankPage.Notice> notices() {
-        List<RankPage.Notice> notices = new ArrayList<>();
+    public List<Departure> departures() {
+        List<Departure> departures = new ArrayList<>();
         for (Mate mate : mates) {
-            RankPage.Notice notice = mate.page.notice(mate.rank);
-            if (notice != null) {
-                notices.add(notice);
+            Departure departure = mate.page.departure(mate.rank);
+            if (departure != null) {
+                departures.add(departure);
             }
         }
-        notices.sort(Comparator.comparingLong(RankPage.Notice::postedNs));
-        return notices;
+        departures.sort(Comparator.comparingLong(Departure::noticedNs));
+        return departures;
     }
 
     @Override

@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 public final class RankPage {
     public static final int BYTES = 4096;
 
-    /** That a rank has left or failed, and when by this host's clock. */
-    public record Notice(int rank, boolean failed, String reason, long postedNs) {}
-
     private static final VarHandle WORD = JAVA_LONG.varHandle();
 
     // Words with different writers are on different cache lines.
@@ -27,9 +24,9 @@ public final class RankPage {
     private static final long LEFT_NS = 512;
     private static final long FAILURE_CLAIMED = 520;
     private static final long FAILED_NS = 528;
-    private static final long REASON_BYTES = 536;
-    private static final long REASON = 544;
-    private static final int MAX_REASON_BYTES = 1000;
+    private static final long CULPRIT = 536;
+    private static final long REASON_BYTES = 544;
+    private static final long REASON = 552;
 
     private final MemorySegment memory;
 
@@ -83,7 +80,7 @@ public final class RankPage {
         return isDoorbellArmed() && WORD.compareAndSet(memory, DOORBELL_ARMED, 1L, 0L);
     }
 
-    /** Changes when some page of this host has a new notice. */
+    /** Changes when some page of this host has a new departure. */
     public long news() {
         return read(NEWS);
     }
@@ -93,29 +90,34 @@ public final class RankPage {
     }
 
     /** Returns false if the page says so already. */
-    boolean post(boolean failed, String reason) {
-        long nowNs = System.nanoTime() | 1;
-        if (!failed) {
+    boolean post(Departure departure) {
+        long nowNs = departure.noticedNs() | 1;
+        if (!departure.failed()) {
             return WORD.compareAndSet(memory, LEFT_NS, 0L, nowNs);
         }
         if (!WORD.compareAndSet(memory, FAILURE_CLAIMED, 0L, 1L)) {
             return false;
         }
-        byte[] text = reason.getBytes(UTF_8);
-        int length = Math.min(text.length, MAX_REASON_BYTES);
+        byte[] text = departure.reason().getBytes(UTF_8);
+        int length = Math.min(text.length, Departure.MAX_REASON_BYTES);
         MemorySegment.copy(text, 0, memory, JAVA_BYTE, REASON, length);
         WORD.setVolatile(memory, REASON_BYTES, (long) length);
+        WORD.setVolatile(memory, CULPRIT, (long) departure.culprit());
         WORD.setVolatile(memory, FAILED_NS, nowNs);
         return true;
     }
 
+    public boolean hasFailed() {
+        return read(FAILED_NS) != 0;
+    }
+
     @Nullable
-    Notice notice(int rank) {
-        if (read(FAILED_NS) != 0) {
+    Departure departure(int rank) {
+        if (hasFailed()) {
             byte[] text = memory.asSlice(REASON, read(REASON_BYTES)).toArray(JAVA_BYTE);
-            return new Notice(rank, true, new String(text, UTF_8), read(FAILED_NS));
+            return new Departure(rank, (int) read(CULPRIT), true, new String(text, UTF_8), read(FAILED_NS));
         }
-        return read(LEFT_NS) == 0 ? null : new Notice(rank, false, "has left the job", read(LEFT_NS));
+        return read(LEFT_NS) == 0 ? null : Departure.leaving(rank, read(LEFT_NS));
     }
 
     private long read(long offset) {

@@ -12,6 +12,8 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,6 +23,16 @@ import org.jspecify.annotations.Nullable;
 public final class ScratchDirectory implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger("dev.transom");
     private static final Pattern NAME = Pattern.compile("transom-(\\d{1,18})-(\\d{1,18})-(\\p{XDigit}{1,16})-\\w+");
+
+    private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(ScratchDirectory::delete)));
+        } catch (IllegalStateException e) {
+            LOG.log(Level.DEBUG, "The JVM is already shutting down", e);
+        }
+    }
 
     private final Path path;
 
@@ -47,6 +59,7 @@ public final class ScratchDirectory implements AutoCloseable {
         Path path = Files.createDirectory(
                 parent.toAbsolutePath().resolve(name),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        OPEN.add(path);
         sweep(parent, Files.getOwner(path));
         return new ScratchDirectory(path);
     }
@@ -58,6 +71,7 @@ public final class ScratchDirectory implements AutoCloseable {
     @Override
     public void close() {
         delete(path);
+        OPEN.remove(path);
     }
 
     private static void sweep(Path parent, UserPrincipal user) {

@@ -18,11 +18,15 @@ public record Identity(int rank, int size, @Nullable Path jobDirectory) {
     private static final String JOB = "TRANSOM_JOB";
 
     public Identity {
-        if (size < 1 || size > MAX_RANKS) {
-            throw new IllegalArgumentException("a job has 1 to " + MAX_RANKS + " ranks, not " + size);
-        }
+        requireSize(size);
         if (rank < 0 || rank >= size) {
             throw new IllegalArgumentException("a job of " + size + " ranks has no rank " + rank);
+        }
+    }
+
+    public static void requireSize(int size) {
+        if (size < 1 || size > MAX_RANKS) {
+            throw new IllegalArgumentException("a job has 1 to " + MAX_RANKS + " ranks, not " + size);
         }
     }
 

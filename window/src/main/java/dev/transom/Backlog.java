@@ -1,0 +1,123 @@
+package dev.transom;
+
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The operations that wait for room on the link to one peer, oldest first. Needs the engine's lock.
+ *
+ * <p>Only its owner can read a confined source. Such an operation, and all that its thread issues behind it, wait in a
+ * lane of that thread, so that they keep their order and hold up nobody else.
+ */
+final class Backlog {
+    private final Lane shared = new Lane();
+    private final Map<Thread, Lane> confined = new IdentityHashMap<>();
+    private int size;
+
+    boolean isEmpty() {
+        return size == 0;
+    }
+
+    void add(Operation operation) {
+        Lane lane = ownLane();
+        if (lane == null && Checks.isConfined(operation.source)) {
+            lane = new Lane();
+            confined.put(Thread.currentThread(), lane);
+        }
+        (lane == null ? shared : lane).add(operation);
+        operation.queued = true;
+        size++;
+    }
+
+    /** The oldest operation that this thread can send. */
+    @Nullable
+    Operation peek() {
+        Lane own = ownLane();
+        Operation mine = own == null ? null : own.head;
+        Operation any = shared.head;
+        return mine == null || (any != null && any.ticket < mine.ticket) ? any : mine;
+    }
+
+    /** Removes what {@link #peek} gave. */
+    void remove(Operation operation) {
+        Lane lane = shared.head == operation ? shared : confined.getOrDefault(Thread.currentThread(), shared);
+        lane.unlink(null, operation);
+        if (lane != shared && lane.head == null) {
+            confined.remove(Thread.currentThread());
+        }
+        size--;
+    }
+
+    /** Whether an operation up to {@code ticket} still waits: in any lane, or in those that this thread can drain. */
+    boolean holds(long ticket, boolean anyLane) {
+        Operation oldest = peek();
+        if (oldest != null && oldest.ticket <= ticket) {
+            return true;
+        }
+        return anyLane && !confined.isEmpty() && confined.values().stream().anyMatch(lane -> lane.holds(ticket));
+    }
+
+    void removeAll(Predicate<Operation> which, Consumer<Operation> then) {
+        size -= shared.removeAll(which, then);
+        for (Lane lane : confined.values()) {
+            size -= lane.removeAll(which, then);
+        }
+        confined.values().removeIf(lane -> lane.head == null);
+    }
+
+    private @Nullable Lane ownLane() {
+        return confined.isEmpty() ? null : confined.get(Thread.currentThread());
+    }
+
+    private static final class Lane {
+        @Nullable
+        Operation head;
+
+        @Nullable
+        Operation tail;
+
+        void add(Operation operation) {
+            if (tail == null) {
+                head = operation;
+            } else {
+                tail.next = operation;
+            }
+            tail = operation;
+        }
+
+        boolean holds(long ticket) {
+            return head != null && head.ticket <= ticket;
+        }
+
+        void unlink(@Nullable Operation previous, Operation operation) {
+            if (previous == null) {
+                head = operation.next;
+            } else {
+                previous.next = operation.next;
+            }
+            if (tail == operation) {
+                tail = previous;
+            }
+            operation.next = null;
+        }
+
+        int removeAll(Predicate<Operation> which, Consumer<Operation> then) {
+            int removed = 0;
+            Operation previous = null;
+            for (Operation operation = head, following; operation != null; operation = following) {
+                following = operation.next;
+                if (which.test(operation)) {
+                    unlink(previous, operation);
+                    then.accept(operation);
+                    removed++;
+                } else {
+                    previous = operation;
+                }
+            }
+            return removed;
+        }
+    }
+}

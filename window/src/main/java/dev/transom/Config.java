@@ -1,0 +1,206 @@
+package dev.transom;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.transom.transport.aeron.DatagramTap;
+import dev.transom.transport.join.Identity;
+import dev.transom.transport.join.JoinSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rank's settings. Immutable.
+ *
+ * <p>A value given to the builder wins over the system property, and that over the environment variable, whose name is
+ * the property's in capitals with underscores. A bad value throws {@link IllegalArgumentException}.
+ */
+public final class Config {
+    private final Map<String, Object> values;
+    private final @Nullable IntFunction<DatagramTap> tapByRank;
+    private final long firstSequence;
+
+    private Config(Builder builder) {
+        values = Map.copyOf(builder.values);
+        tapByRank = builder.tapByRank;
+        firstSequence = builder.firstSequence;
+    }
+
+    /** The settings of the system properties and the environment. */
+    public static Config defaults() {
+        return builder().build();
+    }
+
+    /** A builder that starts from {@link #defaults}. */
+    public static Builder builder() {
+        Builder builder = new Builder();
+        for (Setting<?> setting : Setting.ALL) {
+            Object value = setting.lookUp(name -> System.getProperty(name, ""), name -> System.getenv().getOrDefault(name, ""));
+            builder.values.put(setting.property(), value);
+        }
+        return builder;
+    }
+
+    /** A builder that starts from these settings. */
+    public Builder toBuilder() {
+        Builder builder = new Builder().firstSequence(firstSequence);
+        builder.values.putAll(values);
+        builder.tapByRank = tapByRank;
+        return builder;
+    }
+
+    /** How ranks reach each other. {@code transom.transport}, default {@code auto}. */
+    public Transport transport() {
+        return get(Setting.TRANSPORT);
+    }
+
+    /** Whether a background thread makes progress. {@code transom.progress}, default {@code automatic}. */
+    public Progress progress() {
+        return get(Setting.PROGRESS);
+    }
+
+    /** How long a rank waits for the others to start. {@code transom.join.timeout}, default {@code 60s}. */
+    public Duration joinTimeout() {
+        return get(Setting.JOIN_TIMEOUT);
+    }
+
+    /** How long a silent rank counts as alive. {@code transom.failure.timeout}, default {@code 10s}. */
+    public Duration failureTimeout() {
+        return get(Setting.FAILURE_TIMEOUT);
+    }
+
+    /** Where shared memory is kept. {@code transom.directory}, default {@code /dev/shm}. */
+    public Path directory() {
+        return get(Setting.DIRECTORY);
+    }
+
+    /** The bytes of socket buffer to ask for. {@code transom.socket.buffer}, default 4 MiB. */
+    public int socketBuffer() {
+        return get(Setting.SOCKET_BUFFER);
+    }
+
+    /** Over how many pretend hosts ranks are dealt in turn. {@code transom.simulated.hosts}, default 1. */
+    public int simulatedHosts() {
+        return get(Setting.SIMULATED_HOSTS);
+    }
+
+    /** The share of datagrams to drop, for tests. {@code transom.loss}, default 0. */
+    public double loss() {
+        return get(Setting.LOSS);
+    }
+
+    /** What chooses the datagrams to drop. {@code transom.loss.seed}, default 1. */
+    public long lossSeed() {
+        return get(Setting.LOSS_SEED);
+    }
+
+    @Override
+    public String toString() {
+        return new TreeMap<>(values).toString();
+    }
+
+    Map<String, String> toEnvironment() {
+        Map<String, String> variables = new HashMap<>();
+        Setting.ALL.forEach(setting -> variables.put(setting.variable(), Setting.format(get(setting))));
+        return variables;
+    }
+
+    JoinSettings joinSettings(Identity identity, long annexBytes) {
+        DatagramTap lossy = loss() > 0 ? DatagramTap.lossy(loss(), lossSeed() * Identity.MAX_RANKS + identity.rank()) : null;
+        return new JoinSettings(
+                directory(),
+                transport() == Transport.UDP ? identity.size() : simulatedHosts(),
+                progress() == Progress.AUTOMATIC,
+                joinTimeout(),
+                failureTimeout(),
+                socketBuffer(),
+                annexBytes,
+                firstSequence,
+                tapByRank != null ? tapByRank.apply(identity.rank()) : lossy);
+    }
+
+    @SuppressWarnings("unchecked")
+    private <T> T get(Setting<T> setting) {
+        return (T) requireNonNull(values.get(setting.property()));
+    }
+
+    /** Makes a {@link Config}. Not thread-safe. */
+    public static final class Builder {
+        private final Map<String, Object> values = new HashMap<>();
+        private @Nullable IntFunction<DatagramTap> tapByRank;
+        private long firstSequence;
+
+        private Builder() {}
+
+        /** Sets {@link Config#transport()}. */
+        public Builder transport(Transport value) {
+            return set(Setting.TRANSPORT, value);
+        }
+
+        /** Sets {@link Config#progress()}. */
+        public Builder progress(Progress value) {
+            return set(Setting.PROGRESS, value);
+        }
+
+        /** Sets {@link Config#joinTimeout()}. */
+        public Builder joinTimeout(Duration value) {
+            return set(Setting.JOIN_TIMEOUT, value);
+        }
+
+        /** Sets {@link Config#failureTimeout()}. */
+        public Builder failureTimeout(Duration value) {
+            return set(Setting.FAILURE_TIMEOUT, value);
+        }
+
+        /** Sets {@link Config#directory()}. */
+        public Builder directory(Path value) {
+            return set(Setting.DIRECTORY, value);
+        }
+
+        /** Sets {@link Config#socketBuffer()}. */
+        public Builder socketBuffer(int value) {
+            return set(Setting.SOCKET_BUFFER, value);
+        }
+
+        /** Sets {@link Config#simulatedHosts()}. */
+        public Builder simulatedHosts(int value) {
+            return set(Setting.SIMULATED_HOSTS, value);
+        }
+
+        /** Sets {@link Config#loss()}. */
+        public Builder loss(double value) {
+            return set(Setting.LOSS, value);
+        }
+
+        /** Sets {@link Config#lossSeed()}. */
+        public Builder lossSeed(long value) {
+            return set(Setting.LOSS_SEED, value);
+        }
+
+        /** The settings so far. */
+        public Config build() {
+            return new Config(this);
+        }
+
+        /** For tests: passes each rank's datagrams through a tap, in place of {@link #loss}. */
+        Builder tap(IntFunction<DatagramTap> value) {
+            tapByRank = value;
+            return this;
+        }
+
+        /** For tests: starts the counters of frames and requests here. */
+        Builder firstSequence(long value) {
+            firstSequence = value;
+            return this;
+        }
+
+        private <T> Builder set(Setting<T> setting, T value) {
+            values.put(setting.property(), setting.check(value));
+            return this;
+        }
+    }
+}

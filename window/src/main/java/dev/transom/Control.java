@@ -1,0 +1,71 @@
+package dev.transom;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.transom.transport.Mutex;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * The control memory that each member of a window or communicator exposes. Fences, locks and collectives are built on
+ * puts and signals into it, so that one algorithm serves both paths. None of its calls waits. Thread-safe.
+ */
+final class Control {
+    /** Comes first in the memory, on cache lines of its own: the lock that makes signals atomic. */
+    static final int LOCK_BYTES = 128;
+
+    final Group group;
+    final WindowMemory own;
+
+    private final Route[] routes;
+    private final Mutex lock;
+
+    Control(Group group, Route[] routes) {
+        this.group = group;
+        this.routes = routes;
+        own = requireNonNull(routes[group.self].memory);
+        lock = group.rank.engine.lock;
+    }
+
+    static WindowMemory memoryOver(MemorySegment segment, Rank rank) {
+        StripeLocks locks = new StripeLocks(segment.asSlice(0, StripeLocks.LOCK_BYTES), rank.worldRank(), rank.holderWatch);
+        return new WindowMemory(segment.asSlice(LOCK_BYTES), locks);
+    }
+
+    Route route(int member) {
+        return routes[member];
+    }
+
+    /** Reads a word of this rank's own. */
+    long read(long offset) {
+        return own.load(offset, Long.BYTES);
+    }
+
+    /** The bytes arrive before the next signal to that member. */
+    void put(int member, long offset, MemorySegment source, long sourceOffset, long bytes) {
+        Route route = routes[member];
+        if (route.memory != null) {
+            route.memory.put(offset, source, sourceOffset, bytes);
+            return;
+        }
+        lock.lock();
+        try {
+            requireNonNull(route.peer).putControl(route, offset, source, sourceOffset, bytes);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void signal(int member, long offset, long value, Op op) {
+        Route route = routes[member];
+        if (route.memory != null) {
+            DirectPath.signal(route, route.memory, offset, value, op);
+            return;
+        }
+        lock.lock();
+        try {
+            requireNonNull(route.peer).signalControl(route, offset, value, op);
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package dev.transom;
+
+import dev.transom.codec.Refusal;
+import dev.transom.transport.Mutex;
+import dev.transom.transport.host.Departure;
+import java.lang.invoke.VarHandle;
+
+/** Carries out an {@link Operation} on memory that is mapped here, on the caller's thread. */
+final class DirectPath {
+    private DirectPath() {}
+
+    static void apply(Operation operation) {
+        Route route = operation.route();
+        Departure failed = route.failedTarget();
+        try {
+            if (failed != null) {
+                operation.fail(Rank.peerFailed(failed));
+            } else if (route.memory != null) {
+                transfer(operation, route.memory, operation.offset);
+                signal(operation, route.memory, operation.signalOffset);
+            } else {
+                applyToOwnAttachments(operation, route);
+            }
+        } catch (IllegalStateException e) {
+            operation.fail(Rejections.closedBuffer(e));
+        }
+        if (operation.followed) {
+            // Done means that a rank that is told afterwards sees the data.
+            VarHandle.releaseFence();
+        }
+        operation.finish();
+    }
+
+    /** The engine's lock keeps a region from being detached meanwhile. */
+    private static void applyToOwnAttachments(Operation operation, Route route) {
+        Mutex lock = route.rank.engine.lock;
+        lock.lock();
+        try {
+            Exposure exposure = route.rank.exposures.get(route.exposure);
+            boolean signals = operation.signalOffset != Operation.NO_SIGNAL;
+            Exposure.Region data = exposure == null ? null : exposure.find(operation.offset, operation.extent());
+            Exposure.Region word = exposure == null || !signals ? data : exposure.find(operation.signalOffset, Long.BYTES);
+            if (data == null || word == null) {
+                long offset = data == null ? operation.offset : operation.signalOffset;
+                long bytes = data == null ? operation.extent() : Long.BYTES;
+                operation.fail(Rejections.of(route.toString(), Refusal.NOT_ATTACHED, offset, bytes));
+            } else {
+                transfer(operation, data.memory(), operation.offset - data.start());
+                signal(operation, word.memory(), operation.signalOffset - word.start());
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static void transfer(Operation operation, WindowMemory memory, long offset) {
+        if (operation.bytes == 0) {
+            return;
+        } else if (operation.scalar) {
+            operation.fetched = applyScalar(operation, memory, offset);
+        } else if (operation.targetShape == null) {
+            memory.apply(operation.action, offset, operation.source, 0, operation.destination, 0, operation.bytes);
+        } else {
+            applyShaped(operation, memory, offset);
+        }
+    }
+
+    private static long applyScalar(Operation operation, WindowMemory memory, long offset) {
+        Action action = operation.action;
+        int bytes = (int) operation.bytes;
+        if (action == Action.PUT) {
+            memory.store(offset, bytes, operation.operand);
+            return 0;
+        } else if (action == Action.GET) {
+            return memory.load(offset, bytes);
+        } else if (action.kind == Action.Kind.COMPARE_EXCHANGE) {
+            return memory.compareAndExchange(offset, bytes, operation.expected, operation.operand);
+        }
+        return memory.accumulate(offset, operation.operand, action.type, bytes, action.op);
+    }
+
+    /** Walks both shapes together, in the longest steps that they have in common. */
+    private static void applyShaped(Operation operation, WindowMemory memory, long offset) {
+        Caller caller = Caller.current();
+        ShapeCursor target = caller.targetCursor.seek(operation.targetShape, 0);
+        ShapeCursor local = caller.localCursor.seek(operation.localShape, 0);
+        for (long left = operation.bytes; left > 0; ) {
+            long blockBytes = local.blockBytes(target.blockBytes(left));
+            long blocks = target.blocks(blockBytes, left);
+            blocks = local.blocks(blockBytes, blocks * blockBytes);
+            memory.apply(
+                    operation.action,
+                    offset + target.offset(),
+                    target.stride(blockBytes),
+                    operation.source,
+                    local.offset(),
+                    operation.destination,
+                    local.offset(),
+                    local.stride(blockBytes),
+                    blockBytes,
+                    blocks);
+            target.advance(blockBytes, blocks);
+            local.advance(blockBytes, blocks);
+            left -= blockBytes * blocks;
+        }
+    }
+
+    private static void signal(Operation operation, WindowMemory memory, long offset) {
+        if (operation.signalOffset != Operation.NO_SIGNAL) {
+            signal(operation.route(), memory, offset, operation.signal, operation.signalAction.op);
+        }
+    }
+
+    /** Taking the stripe lock orders all earlier stores before the signal. */
+    static void signal(Route route, WindowMemory memory, long offset, long value, Op op) {
+        memory.accumulate(offset, value, DataType.LONG, Long.BYTES, op);
+        // The sleeper arms its bell and then reads the word; without this fence both could miss the other.
+        VarHandle.fullFence();
+        route.rank.engine.ring(route.worldRank);
+    }
+}

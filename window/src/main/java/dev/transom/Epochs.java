@@ -1,0 +1,149 @@
+package dev.transom;
+
+import dev.transom.transport.Condition;
+import dev.transom.transport.host.Departure;
+import java.util.Arrays;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Post, start, complete and awaitComplete. Each pair of ranks counts its own, so no signal is taken for another's. Thread-safe. */
+final class Epochs {
+    private final Control control;
+    private final Group group;
+    private final Route[] routes;
+    private final Side exposing;
+    private final Side accessing;
+
+    Epochs(Control control, Route[] routes) {
+        this.control = control;
+        this.routes = routes;
+        group = control.group;
+        exposing = new Side("post", "complete", WindowWords::completions);
+        accessing = new Side("start", "post", WindowWords::posts);
+    }
+
+    void post(int[] origins) {
+        for (Route origin : exposing.open(origins, "awaitComplete")) {
+            control.signal(origin.member, WindowWords.posts(group.self), 1, Op.SUM);
+        }
+    }
+
+    void start(int[] targets) {
+        accessing.open(targets, "complete");
+        try {
+            group.rank.await(accessing, 0);
+        } catch (RuntimeException e) {
+            accessing.end(false);
+            throw e;
+        }
+    }
+
+    void complete() {
+        Route[] targets = accessing.requireOpen("complete");
+        TransomException failure = Flush.all(targets, true);
+        accessing.end(true);
+        for (Route target : targets) {
+            control.signal(target.member, WindowWords.completions(group.self), 1, Op.SUM);
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Returns false if the time ran out. The epoch then stays open, as it does after an interrupt. */
+    boolean awaitComplete(String call, long timeoutNs) {
+        exposing.requireOpen(call);
+        try {
+            if (!group.rank.await(exposing, 0, timeoutNs, true)) {
+                return false;
+            }
+        } catch (PeerFailedException e) {
+            exposing.end(true);
+            throw e;
+        }
+        exposing.end(true);
+        return true;
+    }
+
+    /** One of a rank's two roles. Met when every partner's signal for the open epoch has come. */
+    private final class Side implements Condition {
+        private final String opener;
+        private final String awaited;
+        private final IntToLongFunction wordOf;
+        private final long[] consumed = new long[routes.length];
+        private final boolean[] named = new boolean[routes.length];
+
+        /** Kept after the epoch, since the next usually has the same. */
+        private Route[] partners = new Route[0];
+
+        private boolean open;
+
+        Side(String opener, String awaited, IntToLongFunction wordOf) {
+            this.opener = opener;
+            this.awaited = awaited;
+            this.wordOf = wordOf;
+        }
+
+        synchronized Route[] open(int[] members, String closer) {
+            if (open) {
+                throw new IllegalStateException(opener + " was called again before " + closer);
+            }
+            Arrays.fill(named, false);
+            for (int member : members) {
+                if (named[group.requireMember(member)]) {
+                    throw new IllegalArgumentException(opener + " names rank " + member + " twice");
+                }
+                named[member] = true;
+            }
+            if (partners.length != members.length) {
+                partners = new Route[members.length];
+            }
+            for (int i = 0; i < members.length; i++) {
+                partners[i] = routes[members[i]];
+            }
+            open = true;
+            return partners;
+        }
+
+        synchronized Route[] requireOpen(String call) {
+            if (!open) {
+                throw new IllegalStateException(call + " without " + opener);
+            }
+            return partners;
+        }
+
+        synchronized void end(boolean consumesSignals) {
+            for (int i = 0; open && consumesSignals && i < partners.length; i++) {
+                consumed[partners[i].member]++;
+            }
+            open = false;
+        }
+
+        @Override
+        public boolean isMet(long unused) {
+            routes[group.self].requireOpen();
+            return straggler() == null;
+        }
+
+        @Override
+        public String describe(long unused) {
+            return straggler() + " to " + awaited;
+        }
+
+        private synchronized @Nullable Route straggler() {
+            Route straggler = null;
+            for (int i = 0; open && i < partners.length; i++) {
+                int member = partners[i].member;
+                // A rank's last signal arrives before the news that it has left, so look in the opposite order.
+                Departure gone = group.departureOf(member);
+                if (control.read(wordOf.applyAsLong(member)) <= consumed[member]) {
+                    if (gone != null) {
+                        throw Rank.peerFailed(gone);
+                    }
+                    straggler = partners[i];
+                }
+            }
+            return straggler;
+        }
+    }
+}

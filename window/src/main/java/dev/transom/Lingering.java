@@ -1,0 +1,87 @@
+package dev.transom;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Closed windows that peers may still reach through messages, until every member has closed. Needs the engine's lock. */
+final class Lingering {
+    private final List<Farewell> farewells = new ArrayList<>();
+
+    /** Frees {@code territory} when that is safe. */
+    void add(Territory territory) {
+        Control control = territory.control();
+        boolean served = false;
+        for (int member = 0; member < control.group.size; member++) {
+            served |= control.route(member).peer != null;
+        }
+        if (served) {
+            farewells.add(new Farewell(territory));
+            advance();
+        } else {
+            // The other members have mappings of their own.
+            territory.free();
+        }
+    }
+
+    void advance() {
+        if (!farewells.isEmpty()) {
+            farewells.removeIf(Farewell::advance);
+        }
+    }
+
+    void freeAll() {
+        farewells.forEach(farewell -> farewell.territory.free());
+        farewells.clear();
+    }
+
+    /** A barrier that nobody waits in. */
+    private static final class Farewell {
+        private final Territory territory;
+        private final Control control;
+        private final Group group;
+        private int roundsSent;
+        private int roundsHeard;
+        private boolean toldAll;
+
+        Farewell(Territory territory) {
+            this.territory = territory;
+            control = territory.control();
+            group = control.group;
+        }
+
+        /** Returns whether it has freed the window. */
+        boolean advance() {
+            if (haveAllClosedByRounds() || (group.firstFailure() != null && haveSurvivorsClosed())) {
+                territory.free();
+                return true;
+            }
+            return false;
+        }
+
+        private boolean haveAllClosedByRounds() {
+            for (; roundsHeard < group.rounds; roundsHeard++) {
+                if (roundsSent == roundsHeard) {
+                    control.signal(group.at(1 << roundsSent), WindowWords.farewell(roundsSent), 1, Op.REPLACE);
+                    roundsSent++;
+                }
+                if (control.read(WindowWords.farewell(roundsHeard)) == 0) {
+                    return false;
+                }
+            }
+            return true;
+        }
+
+        /** A dead member may have broken the rounds, so each tells each, at the price of n links. */
+        private boolean haveSurvivorsClosed() {
+            boolean closed = true;
+            for (int member = 0; member < group.size; member++) {
+                if (!toldAll) {
+                    control.signal(member, WindowWords.closed(group.self), 1, Op.REPLACE);
+                }
+                closed &= group.departureOf(member) != null || control.read(WindowWords.closed(member)) != 0;
+            }
+            toldAll = true;
+            return closed;
+        }
+    }
+}

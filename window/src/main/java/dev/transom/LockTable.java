@@ -1,0 +1,194 @@
+package dev.transom;
+
+import java.util.List;
+
+/**
+ * The lock on one member's memory: who holds it, and who waits. Thread-safe.
+ *
+ * <p>The table lies in that member's control memory. A rank of its host changes it directly, and its {@link Server}
+ * does so for the others. No step waits. A waiter is sent a hint when its turn may have come, and then asks again.
+ */
+final class LockTable {
+    enum Step {
+        /** Takes the lock if it is free and nobody waits. */
+        TRY,
+        /** Takes it if it is this member's turn, and else joins the queue or stays in it. */
+        QUEUE,
+        CANCEL,
+        RELEASE,
+        /** Releases an exclusive lock whose work may be unfinished. */
+        ABANDON;
+
+        static final List<Step> ALL = List.of(values());
+    }
+
+    // Any other result is the member that abandoned the lock since this one was last told.
+    static final long GRANTED = -1;
+    static final long BUSY = -2;
+
+    /** One more than the exclusive holder, or minus the number of shared holds. */
+    private static final long HOLDERS = WindowWords.LOCK_TABLE;
+
+    private static final long WAITERS = HOLDERS + 8;
+    private static final long LAST_TICKET = HOLDERS + 16;
+    private static final long ABANDONMENTS = HOLDERS + 24;
+    private static final long ABANDONED_BY = HOLDERS + 32;
+
+    // In each member's slot. A ticket's lowest bit is set for an exclusive request.
+    private static final long SHARED_HOLDS = 0;
+    private static final long TICKET = 8;
+    private static final long ABANDONMENTS_SEEN = 16;
+
+    private final Control control;
+    private final Group group;
+    private final WindowMemory memory;
+
+    LockTable(Control control, WindowMemory memory) {
+        this.control = control;
+        this.memory = memory;
+        group = control.group;
+    }
+
+    boolean isMember(int member, int worldRank) {
+        return member >= 0 && member < group.size && group.worldRank(member) == worldRank;
+    }
+
+    long execute(Step step, int member, boolean exclusive) {
+        long result = BUSY;
+        boolean changed = step != Step.TRY && step != Step.QUEUE;
+        boolean hasWaiters;
+        long guard = memory.locks.lock(0);
+        try {
+            if (group.firstFailure() != null) {
+                changed |= evictFailed();
+            }
+            if (step == Step.TRY || step == Step.QUEUE) {
+                result = acquire(member, exclusive, step == Step.QUEUE);
+            } else if (step == Step.CANCEL) {
+                dequeue(member);
+            } else {
+                release(member, step == Step.ABANDON);
+            }
+            hasWaiters = get(WAITERS) > 0;
+        } finally {
+            memory.locks.unlock(guard);
+        }
+        if (hasWaiters && (changed || result >= 0)) {
+            hintNext();
+        }
+        return result;
+    }
+
+    private long acquire(int member, boolean exclusive, boolean queues) {
+        long slot = WindowWords.lockSlot(member);
+        long holders = get(HOLDERS);
+        boolean free = exclusive ? holders == 0 : holders <= 0;
+        if (!free || (get(WAITERS) > 0 && !(queues && isTurnOf(slot, exclusive)))) {
+            if (queues && get(slot + TICKET) == 0) {
+                set(slot + TICKET, add(LAST_TICKET, 1) << 1 | (exclusive ? 1 : 0));
+                add(WAITERS, 1);
+            }
+            return BUSY;
+        }
+        if (queues) {
+            dequeue(member);
+        }
+        if (get(slot + ABANDONMENTS_SEEN) != get(ABANDONMENTS)) {
+            set(slot + ABANDONMENTS_SEEN, get(ABANDONMENTS));
+            return get(ABANDONED_BY);
+        }
+        set(HOLDERS, exclusive ? member + 1 : holders - 1);
+        if (!exclusive) {
+            add(slot + SHARED_HOLDS, 1);
+        }
+        return GRANTED;
+    }
+
+    private boolean isTurnOf(long slot, boolean exclusive) {
+        long ticket = get(slot + TICKET);
+        return (ticket == 0 ? Long.MAX_VALUE : ticket) <= firstTicket(!exclusive);
+    }
+
+    private long firstTicket(boolean exclusiveOnly) {
+        long first = Long.MAX_VALUE;
+        for (int member = 0; member < group.size; member++) {
+            long ticket = get(WindowWords.lockSlot(member) + TICKET);
+            if (ticket != 0 && (!exclusiveOnly || (ticket & 1) != 0)) {
+                first = Math.min(first, ticket);
+            }
+        }
+        return first;
+    }
+
+    private void release(int member, boolean abandons) {
+        long holders = get(HOLDERS);
+        long slot = WindowWords.lockSlot(member);
+        if (holders == member + 1) {
+            if (abandons) {
+                set(ABANDONED_BY, member);
+                add(ABANDONMENTS, 1);
+            }
+            set(HOLDERS, 0);
+        } else if (get(slot + SHARED_HOLDS) > 0) {
+            add(slot + SHARED_HOLDS, -1);
+            set(HOLDERS, holders + 1);
+        }
+    }
+
+    private void dequeue(int member) {
+        long slot = WindowWords.lockSlot(member);
+        if (get(slot + TICKET) != 0) {
+            set(slot + TICKET, 0);
+            add(WAITERS, -1);
+        }
+    }
+
+    /** Counts again from the slots, because a rank may have died in the middle of a step. */
+    private boolean evictFailed() {
+        long holders = get(HOLDERS);
+        long waiters = get(WAITERS);
+        long liveShared = 0;
+        long liveWaiters = 0;
+        for (int member = 0; member < group.size; member++) {
+            long slot = WindowWords.lockSlot(member);
+            if (group.hasFailed(member)) {
+                set(slot + TICKET, 0);
+                set(slot + SHARED_HOLDS, 0);
+                release(member, true);
+            }
+            liveShared += get(slot + SHARED_HOLDS);
+            liveWaiters += Long.signum(get(slot + TICKET));
+        }
+        set(WAITERS, liveWaiters);
+        if (get(HOLDERS) <= 0) {
+            set(HOLDERS, -liveShared);
+        }
+        return holders != get(HOLDERS) || waiters != liveWaiters;
+    }
+
+    /** Reads without the guard, since a signal takes another. Whoever changes the queue meanwhile hints too. */
+    private void hintNext() {
+        long firstExclusive = firstTicket(true);
+        boolean readersFirst = firstTicket(false) < firstExclusive;
+        for (int member = 0; member < group.size; member++) {
+            long ticket = get(WindowWords.lockSlot(member) + TICKET);
+            if (ticket != 0 && (readersFirst ? ticket < firstExclusive : ticket == firstExclusive)) {
+                control.signal(member, WindowWords.LOCK_HINTS, 1, Op.SUM);
+            }
+        }
+    }
+
+    private long get(long offset) {
+        return Blocks.load(memory.segment, offset, Long.BYTES);
+    }
+
+    private void set(long offset, long value) {
+        memory.store(offset, Long.BYTES, value);
+    }
+
+    private long add(long offset, long delta) {
+        long sum = get(offset) + delta;
+        set(offset, sum);
+        return sum;
+    }
+}

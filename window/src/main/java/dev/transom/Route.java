@@ -1,0 +1,333 @@
+package dev.transom;
+
+import dev.transom.transport.Handles;
+import dev.transom.transport.host.Departure;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way from this rank to one target's memory in one window. It checks each operation, and hands it to the direct
+ * path ({@link WindowMemory}) or the message path ({@link Peer}). Thread-safe.
+ *
+ * <p>Small operations without a request take a short way on either path. All others become an {@link Operation}.
+ */
+final class Route {
+    private static final VarHandle FAILURE = Handles.field(MethodHandles.lookup(), "failure", TransomException.class);
+    private static final VarHandle CALLBACK_TICKET = Handles.field(MethodHandles.lookup(), "callbackTicket", long.class);
+
+    final Rank rank;
+
+    /** The target's rank in the window. */
+    final int member;
+
+    final int worldRank;
+
+    /** The target's id for the memory. */
+    final int exposure;
+
+    /** Set on the message path. */
+    final @Nullable Peer peer;
+
+    /** Set on the direct path, except for this rank's own dynamic window. */
+    final @Nullable WindowMemory memory;
+
+    private final long size;
+    private final long writableSize;
+
+    /** The same as {@link #memory} and {@link #peer}, until the target fails or the window closes. */
+    private @Nullable WindowMemory openMemory;
+
+    private @Nullable Peer openPeer;
+    private volatile boolean closed;
+
+    private volatile @Nullable TransomException failure;
+
+    private volatile long callbackTicket;
+
+    /** The sequence numbers of the last requests sent with and without a {@link Request}. Need the engine's lock. */
+    long lastFollowed;
+
+    long lastUnfollowed;
+
+    /** Needs the engine's lock. Without {@code memory}, another member is reached through messages. */
+    Route(Group group, int member, int exposure, long size, boolean readOnly, @Nullable WindowMemory memory) {
+        rank = group.rank;
+        worldRank = group.worldRank(member);
+        this.member = member;
+        this.exposure = exposure;
+        this.size = size;
+        this.memory = memory;
+        writableSize = readOnly ? -1 : size;
+        peer = memory == null && worldRank != rank.worldRank() ? rank.peer(worldRank) : null;
+    }
+
+    static Route toControl(Group group, int member, int exposure, @Nullable WindowMemory memory) {
+        return new Route(group, member, exposure, Long.MAX_VALUE, false, memory);
+    }
+
+    /** Needs the engine's lock. Opens the short ways, and has the target's rejections reported here. */
+    void open() {
+        if (failedTarget() == null) {
+            openMemory = memory;
+            openPeer = peer;
+        }
+        if (peer != null) {
+            peer.routes.put(exposure, this);
+        }
+    }
+
+    /** Needs the engine's lock. Fails what is left after a close: other threads' operations on confined sources. */
+    void retire() {
+        close();
+        if (peer != null) {
+            peer.routes.remove(exposure);
+            if (peer.holdsBack(Long.MAX_VALUE, true)) {
+                peer.cancel(operation -> operation.route == this, new TransomException("the window was closed"));
+            }
+        }
+    }
+
+    @Nullable
+    WindowMemory openMemory() {
+        return openMemory;
+    }
+
+    /** Needs the engine's lock. */
+    long lastSequence() {
+        return Math.max(lastFollowed, lastUnfollowed);
+    }
+
+    long size() {
+        return size;
+    }
+
+    boolean isReadOnly() {
+        return writableSize < 0;
+    }
+
+    void put(long offset, MemorySegment source) {
+        long bytes = source.byteSize();
+        WindowMemory direct = openMemory;
+        if (direct != null && fits(offset, bytes, writableSize) && Checks.isUsable(source)) {
+            direct.put(offset, source, 0, bytes);
+        } else {
+            transfer(Action.PUT, offset, source, Operation.NONE, bytes);
+        }
+    }
+
+    void get(long offset, MemorySegment destination) {
+        long bytes = destination.byteSize();
+        WindowMemory direct = openMemory;
+        if (direct != null && fits(offset, bytes, size) && Checks.isUsable(destination) && !destination.isReadOnly()) {
+            direct.get(offset, destination, 0, bytes);
+        } else {
+            transfer(Action.GET, offset, Operation.NONE, destination, bytes);
+        }
+    }
+
+    /** A contiguous operation without a request. */
+    void transfer(Action action, long offset, MemorySegment source, MemorySegment destination, long bytes) {
+        check(action, offset, source, destination, bytes);
+        WindowMemory direct = openMemory;
+        Peer remote = openPeer;
+        if (direct != null) {
+            direct.apply(action, offset, source, 0, destination, 0, bytes);
+        } else if (remote == null || !remote.trySend(this, action, offset, source, destination, bytes)) {
+            submit(start(null, action, offset, bytes).buffers(source, destination));
+        }
+    }
+
+    void putScalar(long offset, int bytes, long bits) {
+        WindowMemory direct = openMemory;
+        if (direct != null && fits(offset, bytes, writableSize)) {
+            direct.store(offset, bytes, bits);
+        } else {
+            sendScalar(Action.PUT, offset, bytes, bits);
+        }
+    }
+
+    long getScalar(long offset, int bytes, String call) {
+        rank.callbacks.requireOutside(call);
+        WindowMemory direct = openMemory;
+        if (direct != null && fits(offset, bytes, size)) {
+            return direct.load(offset, bytes);
+        }
+        return fetch(Action.GET, offset, bytes, 0, 0);
+    }
+
+    void accumulateScalar(long offset, long bits, DataType type, int bytes, Op op) {
+        WindowMemory direct = openMemory;
+        if (direct != null && fitsAtomic(offset, bytes) && type.supports(op)) {
+            direct.accumulate(offset, bits, type, bytes, op);
+        } else {
+            sendScalar(Action.of(Action.Kind.ACCUMULATE, type, op), offset, bytes, bits);
+        }
+    }
+
+    long fetchScalar(long offset, long bits, DataType type, int bytes, Op op, String call) {
+        rank.callbacks.requireOutside(call);
+        WindowMemory direct = openMemory;
+        if (direct != null && fitsAtomic(offset, bytes) && type.supports(op)) {
+            return direct.accumulate(offset, bits, type, bytes, op);
+        }
+        return fetch(Action.of(Action.Kind.FETCH, type, op), offset, bytes, bits, 0);
+    }
+
+    long compareAndExchange(long offset, DataType type, int bytes, long expected, long bits, String call) {
+        rank.callbacks.requireOutside(call);
+        WindowMemory direct = openMemory;
+        if (direct != null && fitsAtomic(offset, bytes)) {
+            return direct.compareAndExchange(offset, bytes, expected, bits);
+        }
+        return fetch(Action.compareExchange(type), offset, bytes, bits, expected);
+    }
+
+    /** Checks a contiguous operation and its buffers. */
+    void check(Action action, long offset, MemorySegment source, MemorySegment destination, long bytes) {
+        checkTarget(action, offset, bytes, bytes, bytes);
+        Checks.requireBuffers(action, source, destination);
+    }
+
+    /** Checks what an operation touches at the target. {@code placementBits} are as in {@link Shape}. */
+    void checkTarget(Action action, long offset, long extent, long bytes, long placementBits) {
+        boolean aligned = ((offset | placementBits) & action.alignmentMask) == 0;
+        if (closed || !aligned || !fits(offset, extent, action.writes ? writableSize : size)) {
+            throw refusal(action, offset, extent, bytes, placementBits);
+        }
+    }
+
+    /** Takes the operation of {@code request}, or else the thread's own. Every check must have passed. */
+    Operation start(@Nullable Request<?> request, Action action, long offset, long bytes) {
+        Operation operation;
+        if (request == null) {
+            operation = Caller.take(Caller.current().sending).operation;
+        } else {
+            request.begin(rank);
+            operation = request.operation;
+        }
+        operation.followed = request != null;
+        return operation.start(this, action, offset, bytes);
+    }
+
+    /** Carries out or queues an operation from {@link #start}. Without a request, waits until it has been sent. */
+    void submit(Operation operation) {
+        boolean followed = operation.followed;
+        if (peer != null) {
+            peer.submit(operation);
+        } else {
+            DirectPath.apply(operation);
+        }
+        if (!followed) {
+            Caller.current().sending.giveBack(operation.request);
+        }
+        rank.collectStashed();
+        rank.callbacks.run();
+    }
+
+    /** As {@link #submit}, for a caller that is about to wait for the answer. */
+    void submitNow(Operation operation) {
+        submit(operation);
+        if (peer != null) {
+            peer.sendNow();
+        }
+    }
+
+    /** Keeps the first failure of an operation without a request, for the next flush. */
+    void onFailure(TransomException cause) {
+        FAILURE.compareAndSet(this, null, cause);
+    }
+
+    @Nullable
+    TransomException takeFailure() {
+        return failure == null ? null : (TransomException) FAILURE.getAndSet(this, null);
+    }
+
+    void onCallbackQueued(long ticket) {
+        long seen;
+        do {
+            seen = callbackTicket;
+        } while (ticket > seen && !CALLBACK_TICKET.compareAndSet(this, seen, ticket));
+    }
+
+    long callbackTicket() {
+        return callbackTicket;
+    }
+
+    /** Whether a flush has nothing to do but order memory. */
+    boolean isDirectAndQuiet() {
+        return openMemory != null && rank.callbacks.isMet(callbackTicket) && failure == null;
+    }
+
+    /** Set once the target has failed. */
+    @Nullable
+    Departure failedTarget() {
+        return rank.failureOf(worldRank);
+    }
+
+    /** Needs the engine's lock. Later operations take the long way, which finds the failure. */
+    void onTargetFailed(Departure departure) {
+        openMemory = null;
+        openPeer = null;
+        if (peer != null && !peer.isAcknowledged(lastUnfollowed)) {
+            onFailure(Rank.peerFailed(departure));
+        }
+    }
+
+    void close() {
+        closed = true;
+        openMemory = null;
+        openPeer = null;
+    }
+
+    void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the window is closed");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return member == worldRank ? "rank " + member : "rank " + member + " (rank " + worldRank + " of the world)";
+    }
+
+    private void sendScalar(Action action, long offset, int bytes, long bits) {
+        checkTarget(action, offset, bytes, bytes, 0);
+        Peer remote = openPeer;
+        if (remote == null || !remote.trySendScalar(this, action, offset, bytes, bits)) {
+            submit(start(null, action, offset, bytes).scalar(bits, 0));
+        }
+    }
+
+    private long fetch(Action action, long offset, int bytes, long bits, long expected) {
+        checkTarget(action, offset, bytes, bytes, 0);
+        Caller.Spare<Request<?>> spare = Caller.current().fetching;
+        Request<?> request = Caller.take(spare);
+        submitNow(start(request, action, offset, bytes).scalar(bits, expected));
+        rank.await(request.completion(), 0);
+        spare.giveBack(request);
+        return request.longValue();
+    }
+
+    private boolean fitsAtomic(long offset, int bytes) {
+        return (offset & (bytes - 1)) == 0 && fits(offset, bytes, writableSize);
+    }
+
+    private static boolean fits(long offset, long bytes, long limit) {
+        return offset >= 0 && offset <= limit - bytes;
+    }
+
+    private RuntimeException refusal(Action action, long offset, long extent, long bytes, long placementBits) {
+        requireOpen();
+        if (!fits(offset, extent, size)) {
+            return new IndexOutOfBoundsException(extent + " bytes at offset " + offset + " do not fit the window of "
+                    + this + (size == Long.MAX_VALUE ? "" : ", which has " + size + " bytes"));
+        } else if (action.writes && isReadOnly()) {
+            return new IllegalArgumentException("the window of " + this + " is read-only");
+        }
+        Checks.requireWholeElements(placementBits, bytes, action.type);
+        return new IllegalArgumentException("offset " + offset + " is not a multiple of " + action.type.byteSize()
+                + ", as an atomic operation on type " + action.type + " needs");
+    }
+}

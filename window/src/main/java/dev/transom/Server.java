@@ -1,0 +1,246 @@
+package dev.transom;
+
+import static dev.transom.transport.MalformedFrameException.require;
+import static java.util.Objects.requireNonNull;
+
+import dev.transom.codec.AccessDecoder;
+import dev.transom.codec.AcknowledgementEncoder;
+import dev.transom.codec.CompareExchangeDecoder;
+import dev.transom.codec.LockDecoder;
+import dev.transom.codec.ReachDecoder;
+import dev.transom.codec.Refusal;
+import dev.transom.codec.RejectionEncoder;
+import dev.transom.codec.ReplyEncoder;
+import dev.transom.codec.RunDecoder;
+import dev.transom.transport.Engine;
+import dev.transom.transport.Frame;
+import dev.transom.transport.Link;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target's end of the message path from one rank. It trusts nothing in a request: it checks it, applies it to
+ * {@link WindowMemory} and answers, all in order of arrival. Needs the engine's lock.
+ */
+final class Server {
+    private static final int VERSION = AccessDecoder.SCHEMA_VERSION;
+    private static final int RUN_BYTES = RunDecoder.ENCODED_LENGTH;
+
+    /** Far more than an origin that keeps to its credit can cause. */
+    private static final long MAX_UNSENT_BYTES = 32L * InFlight.CREDIT_BYTES;
+
+    private final Engine engine;
+    private final Exposures exposures;
+    private final int origin;
+    private final AccessDecoder access = new AccessDecoder();
+    private final ReachDecoder reach = new ReachDecoder();
+    private final RunDecoder run = new RunDecoder();
+    private final CompareExchangeDecoder compareExchange = new CompareExchangeDecoder();
+    private final LockDecoder lock = new LockDecoder();
+    private final AcknowledgementEncoder acknowledgement = new AcknowledgementEncoder();
+    private final RejectionEncoder rejection = new RejectionEncoder();
+
+    private @Nullable Link link;
+    private long served;
+    private long lastRejected = -1;
+    private Refusal lastRefusal = Refusal.CLOSED;
+    private boolean acknowledgementDue;
+
+    Server(Engine engine, Exposures exposures, int origin) {
+        this.engine = engine;
+        this.exposures = exposures;
+        this.origin = origin;
+        served = engine.seat().firstSequence();
+    }
+
+    void onAccess(Frame frame, int at, int length) {
+        require(length >= AccessDecoder.BLOCK_LENGTH, "an access is cut short");
+        access.wrap(frame.buffer, at, AccessDecoder.BLOCK_LENGTH, VERSION);
+        Action action = Action.ofAccess(access.action());
+        require(action != null, "an access has an unknown action");
+        requireNonNull(action);
+        int bytes = access.bytes();
+        int runs = access.runs();
+        int runsAt = at + AccessDecoder.BLOCK_LENGTH + (runs == 0 ? 0 : ReachDecoder.ENCODED_LENGTH);
+        int dataAt = runsAt + runs * RUN_BYTES;
+        require(dataAt + (action.writes ? bytes : 0) == at + length, "an access has the wrong length");
+        long offset = access.displacement();
+        long extent = runs == 0 ? bytes : reach.wrap(frame.buffer, at + AccessDecoder.BLOCK_LENGTH).bytes();
+        long placementBits = runs == 0 ? bytes : checkRuns(frame, runsAt, runs, extent, bytes);
+        acknowledgementDue |= access.acknowledge() != 0;
+        int exposure = access.exposure();
+        if (access.chained() != 0 && lastRejected == served) {
+            served++;
+            reject(exposure, lastRefusal, offset, extent);
+            return;
+        }
+        Exposure.Region region = admit(exposure, action, offset, extent, placementBits);
+        if (region == null || bytes == 0) {
+            return;
+        }
+        int replyAt = action.fetches ? appendReply(bytes) : 0;
+        MemorySegment reply = action.fetches ? link().frame().segment : Operation.NONE;
+        long start = offset - region.start();
+        try {
+            if (runs == 0) {
+                region.memory().apply(action, start, frame.segment, dataAt, reply, replyAt, bytes);
+            } else {
+                applyRuns(region.memory(), action, start, frame, runsAt, runs, reply, replyAt);
+            }
+        } catch (IllegalStateException closedByItsOwner) {
+            if (action.fetches) {
+                link().retract(replyAt);
+            }
+            reject(exposure, Refusal.CLOSED, offset, extent);
+        }
+    }
+
+    void onCompareExchange(Frame frame, int at, int length) {
+        require(length == CompareExchangeDecoder.BLOCK_LENGTH, "a compare-and-exchange has the wrong length");
+        compareExchange.wrap(frame.buffer, at, length, VERSION);
+        int bytes = compareExchange.bytes();
+        require(bytes == Integer.BYTES || bytes == Long.BYTES, "a compare-and-exchange has the wrong width");
+        DataType type = bytes == Long.BYTES ? DataType.LONG : DataType.INT;
+        Action action = Action.compareExchange(type);
+        long offset = compareExchange.displacement();
+        Exposure.Region region = admit(compareExchange.exposure(), action, offset, bytes, bytes);
+        if (region == null) {
+            return;
+        }
+        try {
+            long start = offset - region.start();
+            reply(bytes, region.memory().compareAndExchange(start, bytes, compareExchange.expected(), compareExchange.replacement()));
+        } catch (IllegalStateException closedByItsOwner) {
+            reject(compareExchange.exposure(), Refusal.CLOSED, offset, bytes);
+        }
+    }
+
+    void onLock(Frame frame, int at, int length) {
+        require(length == LockDecoder.BLOCK_LENGTH, "a lock request has the wrong length");
+        lock.wrap(frame.buffer, at, length, VERSION);
+        served++;
+        Exposure exposure = exposures.get(lock.exposure());
+        LockTable table = exposure == null ? null : exposure.lockTable;
+        if (table == null) {
+            reject(lock.exposure(), Refusal.CLOSED, 0, 0);
+            return;
+        }
+        require(table.isMember(lock.member(), origin), "a lock request names another rank");
+        require(lock.step() < LockTable.Step.ALL.size(), "a lock request has an unknown step");
+        reply(Long.BYTES, table.execute(LockTable.Step.ALL.get(lock.step()), lock.member(), lock.exclusive() != 0));
+    }
+
+    void onAcknowledgementRequest() {
+        acknowledgementDue = true;
+    }
+
+    /** One acknowledgement serves the whole frame, and the answers leave in the cycle that read the requests. */
+    void onFrameEnd() {
+        if (acknowledgementDue) {
+            acknowledgementDue = false;
+            int at = append(AcknowledgementEncoder.TEMPLATE_ID, AcknowledgementEncoder.BLOCK_LENGTH);
+            acknowledgement.wrap(link().frame().buffer, at).sequence(served);
+        }
+        if (link != null) {
+            link.send();
+        }
+    }
+
+    /** Counts a request, and returns the region that it may touch, or else rejects it. */
+    private Exposure.@Nullable Region admit(int id, Action action, long offset, long extent, long placementBits) {
+        served++;
+        Exposure exposure = exposures.get(id);
+        Exposure.Region region = exposure == null ? null : exposure.find(offset, extent);
+        Refusal refusal = exposure == null ? Refusal.CLOSED : exposure.refusal(region, action);
+        if (refusal == null && ((offset | placementBits) & action.alignmentMask) != 0) {
+            refusal = Refusal.MISALIGNED;
+        }
+        if (refusal == null) {
+            return region;
+        }
+        reject(id, refusal, offset, extent);
+        return null;
+    }
+
+    /** Makes sure that the runs stay within the extent and hold the bytes, and returns their placement bits. */
+    private long checkRuns(Frame frame, int runsAt, int runs, long extent, int bytes) {
+        long placementBits = 0;
+        long total = 0;
+        for (int i = 0; i < runs; i++) {
+            run.wrap(frame.buffer, runsAt + i * RUN_BYTES);
+            require(run.blockBytes() > 0 && run.blocks() > 0, "a run is empty");
+            total += (long) run.blockBytes() * run.blocks();
+            require(total <= bytes, "the runs hold more than their access");
+            require((extent | run.start() | run.stride()) >= 0 && run.start() <= extent - run.blockBytes(), "a run starts out of reach");
+            long room = extent - run.blockBytes() - run.start();
+            require(run.blocks() == 1 || run.stride() <= room / (run.blocks() - 1), "a run ends out of reach");
+            placementBits |= run.start() | run.stride() | run.blockBytes();
+        }
+        require(total == bytes, "the runs hold less than their access");
+        return placementBits;
+    }
+
+    private void applyRuns(
+            WindowMemory memory,
+            Action action,
+            long start,
+            Frame frame,
+            int runsAt,
+            int runs,
+            MemorySegment reply,
+            int replyAt) {
+        long dataAt = runsAt + (long) runs * RUN_BYTES;
+        for (int i = 0, done = 0; i < runs; i++) {
+            run.wrap(frame.buffer, runsAt + i * RUN_BYTES);
+            int blockBytes = run.blockBytes();
+            memory.apply(
+                    action,
+                    start + run.start(),
+                    run.stride(),
+                    frame.segment,
+                    dataAt + done,
+                    reply,
+                    replyAt + done,
+                    blockBytes,
+                    blockBytes,
+                    run.blocks());
+            done += blockBytes * run.blocks();
+        }
+    }
+
+    private void reply(int bytes, long bits) {
+        int at = appendReply(bytes);
+        Blocks.store(link().frame().segment, at, bytes, bits);
+    }
+
+    private int appendReply(int bytes) {
+        require(bytes <= link().maxBodyBytes(), "a fetch asks for more than a frame holds");
+        return append(ReplyEncoder.TEMPLATE_ID, bytes);
+    }
+
+    private void reject(int exposure, Refusal refusal, long offset, long bytes) {
+        lastRejected = served;
+        lastRefusal = refusal;
+        int at = append(RejectionEncoder.TEMPLATE_ID, RejectionEncoder.BLOCK_LENGTH);
+        rejection
+                .wrap(link().frame().buffer, at)
+                .exposure(exposure)
+                .sequence(served)
+                .displacement(offset)
+                .bytes(bytes)
+                .refusal(refusal);
+    }
+
+    private int append(int templateId, int bodyBytes) {
+        Link to = link();
+        require(!to.isCongested() || to.backlogBytes() < MAX_UNSENT_BYTES, "it asks for more than its credit");
+        return to.append(templateId, bodyBytes);
+    }
+
+    private Link link() {
+        if (link == null) {
+            link = engine.linkTo(origin);
+        }
+        return link;
+    }
+}

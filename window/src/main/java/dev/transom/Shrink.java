@@ -1,0 +1,120 @@
+package dev.transom;
+
+import dev.transom.transport.Condition;
+import dev.transom.transport.Waiting;
+import dev.transom.transport.host.Departure;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
+/**
+ * Lets the survivors of a communicator agree on a new one. For one call on one thread.
+ *
+ * <p>Each rank first tells all others where its new control memory is, and proposes those that it hears from. Then the
+ * ranks speak in order: each adopts the proposal of the highest rank below it that it hears, and passes that on. The
+ * lowest rank that survives is heard by all above it, and since failure is final, nobody can be told otherwise.
+ */
+final class Shrink implements Condition {
+    private static final long ID = 0;
+    private static final long HAS_PROPOSED = 8;
+    private static final long PROPOSAL = 16;
+
+    private final Control control;
+    private final Group group;
+    private final Rank rank;
+    private long awaitedWord;
+
+    Shrink(Control control) {
+        this.control = control;
+        group = control.group;
+        rank = group.rank;
+    }
+
+    /** What it needs of a communicator's control memory, after the {@link Mailbox}. */
+    static long bytes(int members) {
+        return members * slotBytes(members);
+    }
+
+    /** The new communicator's collectives go through messages: mapping memory could fail on some ranks and not others. */
+    Territory run() {
+        Arena arena = Arena.ofShared();
+        WindowMemory memory = Control.memoryOver(arena.allocate(RankCommunicator.controlBytes(group.size), Control.LOCK_BYTES), rank);
+        int id = rank.locked(() -> {
+            rank.engine.startNetwork();
+            int reserved = rank.exposures.reserve();
+            rank.exposures.put(reserved, new Exposure(memory, false));
+            return reserved;
+        });
+        int[] members = agree(introduce(id)).stream().toArray();
+        Departure expelled = rank.failureOf(rank.worldRank());
+        if (expelled != null) {
+            arena.close();
+            throw Rank.peerFailed(expelled);
+        }
+        Group survivors = group.select(members);
+        return rank.locked(() -> {
+            Route[] routes = new Route[members.length];
+            Arrays.setAll(routes, i -> {
+                int itsId = (int) control.read(slot(members[i]) + ID) - 1;
+                return Route.toControl(survivors, i, itsId, i == survivors.self ? memory : null);
+            });
+            return new Territory(id, arena, new Control(survivors, routes), new Route[0]);
+        });
+    }
+
+    @Override
+    public boolean isMet(long member) {
+        return group.departureOf((int) member) != null || control.read(slot((int) member) + awaitedWord) != 0;
+    }
+
+    @Override
+    public String describe(long member) {
+        return "rank " + member + " to call shrink";
+    }
+
+    private BitSet introduce(int id) {
+        for (int member = 0; member < group.size; member++) {
+            control.signal(member, slot(group.self) + ID, id + 1L, Op.REPLACE);
+        }
+        BitSet present = new BitSet();
+        IntStream.range(0, group.size).filter(member -> hears(member, ID)).forEach(present::set);
+        IntStream.range(0, group.size).filter(group::hasFailed).forEach(present::clear);
+        return present;
+    }
+
+    private BitSet agree(BitSet own) {
+        long[] words = Arrays.copyOf(own.toLongArray(), proposalWords(group.size));
+        MemorySegment proposal = MemorySegment.ofArray(words);
+        for (int lower = 0; lower < group.self; lower++) {
+            if (hears(lower, HAS_PROPOSED)) {
+                control.own.get(slot(lower) + PROPOSAL, proposal, 0, proposal.byteSize());
+            }
+        }
+        for (int higher = group.self + 1; higher < group.size; higher++) {
+            control.put(higher, slot(group.self) + PROPOSAL, proposal, 0, proposal.byteSize());
+            control.signal(higher, slot(group.self) + HAS_PROPOSED, 1, Op.REPLACE);
+        }
+        return BitSet.valueOf(words);
+    }
+
+    /** Waits until the member has spoken or is gone. */
+    private boolean hears(int member, long word) {
+        awaitedWord = word;
+        rank.await(this, member, Waiting.FOREVER, false);
+        return control.read(slot(member) + word) != 0;
+    }
+
+    private long slot(int member) {
+        return Mailbox.bytes(group.size) + member * slotBytes(group.size);
+    }
+
+    private static long slotBytes(int members) {
+        return PROPOSAL + (long) proposalWords(members) * Long.BYTES;
+    }
+
+    private static int proposalWords(int members) {
+        return Math.ceilDiv(members, Long.SIZE);
+    }
+}

@@ -1,0 +1,11 @@
+package dev.transom;
+
+/**
+ * A rank's UDP traffic since it joined.
+ *
+ * @param datagramsSent Aeron's own included, and those that were dropped
+ * @param datagramsDropped by {@link Config#loss}
+ * @param retransmits how often a peer asked for data again
+ * @param links how many ranks it has sent to
+ */
+public record Statistics(long datagramsSent, long datagramsDropped, long retransmits, long links) {}

@@ -1,0 +1,68 @@
+package dev.transom;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.transom.transport.Backoff;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The locks that make operations on one rank's memory atomic. Thread-safe.
+ *
+ * <p>They live beside that memory, so both paths take the same ones. A lock per stripe, instead of an atomic
+ * instruction per element, lets a bulk accumulate be a plain loop, and serves elements of every width.
+ */
+final class StripeLocks {
+    static final int STRIPE_BYTES = 1 << 15;
+    static final int LOCK_BYTES = 64;
+
+    /** For all borrowed memory of this process, so that two windows over one buffer are atomic against each other. */
+    static final StripeLocks BORROWED = new StripeLocks(Arena.global().allocate(LOCK_BYTES, LOCK_BYTES), 0, null);
+
+    private static final VarHandle WORD = JAVA_LONG.varHandle();
+    private static final int STRIPE_SHIFT = Integer.numberOfTrailingZeros(STRIPE_BYTES);
+
+    private final MemorySegment words;
+    private final long mask;
+    private final long token;
+    private final @Nullable HolderWatch watch;
+
+    /** A held lock stores its holder's rank, so that {@code watch} can tell a waiter that it will never be released. */
+    StripeLocks(MemorySegment words, int rank, @Nullable HolderWatch watch) {
+        this.words = words;
+        this.watch = watch;
+        mask = words.byteSize() / LOCK_BYTES - 1;
+        token = rank + 1L;
+    }
+
+    /** Takes the lock for the byte at {@code offset}, and returns what {@link #unlock} needs. */
+    long lock(long offset) {
+        long lock = (offset >>> STRIPE_SHIFT & mask) * LOCK_BYTES;
+        if (!WORD.compareAndSet(words, lock, 0L, token)) {
+            lockTaken(lock);
+        }
+        return lock;
+    }
+
+    void unlock(long lock) {
+        WORD.setRelease(words, lock, 0L);
+    }
+
+    private void lockTaken(long lock) {
+        HolderWatch.Vigil vigil = null;
+        for (long attempt = 0; ; attempt++) {
+            Backoff.pause(attempt);
+            long held = (long) WORD.getVolatile(words, lock);
+            boolean free = held == 0;
+            if (!free && held != token && watch != null && attempt > 2 * Backoff.SLEEPS_FROM) {
+                vigil = vigil == null ? watch.begin() : vigil;
+                free = vigil.isGone((int) held - 1);
+            }
+            if (free && WORD.compareAndSet(words, lock, held, token)) {
+                return;
+            }
+        }
+    }
+}

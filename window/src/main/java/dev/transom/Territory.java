@@ -1,0 +1,26 @@
+package dev.transom;
+
+import java.lang.System.Logger.Level;
+import java.lang.foreign.Arena;
+
+/**
+ * What a window or communicator holds on this rank.
+ *
+ * @param id of the control memory; the data's is the next
+ * @param arena owns all that was mapped or allocated for it
+ * @param data a window's routes to its members' memory; none for a communicator
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record Territory(int id, Arena arena, Control control, Route[] data) {
+    private static final System.Logger LOG = System.getLogger("dev.transom");
+
+    /** Needs the engine's lock. */
+    void free() {
+        control.group.rank.exposures.release(id);
+        try {
+            arena.close();
+        } catch (IllegalStateException e) {
+            LOG.log(Level.WARNING, "A closed window's memory is still in use by a channel, and stays mapped", e);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package dev.transom;
+
+import dev.transom.transport.Network;
+import dev.transom.transport.Seat;
+import dev.transom.transport.TransportException;
+import dev.transom.transport.host.RankPage;
+import dev.transom.transport.join.Identity;
+import dev.transom.transport.join.Joining;
+import java.lang.System.Logger.Level;
+import java.lang.foreign.Arena;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.agrona.BitUtil;
+import org.agrona.concurrent.Agent;
+
+/**
+ * This process's place in a job: one rank. Thread-safe.
+ *
+ * <pre>{@code
+ * Transom.run(world -> {
+ *     try (Window window = world.allocateWindow(8)) {
+ *         window.putLong((world.rank() + 1) % world.size(), 0, world.rank());
+ *         window.fence();
+ *     }
+ * });
+ * }</pre>
+ */
+public final class Transom implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger("dev.transom");
+
+    private final Rank rank;
+    private final Communicator world;
+    private final AtomicBoolean ended = new AtomicBoolean();
+
+    Transom(Seat seat) {
+        rank = new Rank(seat);
+        world = rank.locked(() -> new RankCommunicator(this, worldTerritory(seat)));
+        try {
+            rank.engine.start();
+        } catch (TransportException e) {
+            fail(e);
+            throw new TransomException(String.valueOf(e.getMessage()), e);
+        }
+        try {
+            // Until every rank has mapped the pages of its host, none may delete its own.
+            world.barrier();
+        } catch (PeerFailedException | Interruption e) {
+            LOG.log(Level.DEBUG, "The program will meet this failure in its first call that it affects", e);
+        }
+    }
+
+    /** As {@link #run(Config, RankMain)}, with {@link Config#defaults}. */
+    public static void run(RankMain main) {
+        run(Config.defaults(), main);
+    }
+
+    /**
+     * Joins the job that the environment names, runs {@code main} and leaves. Started alone, the process is a job of one.
+     * What {@code main} throws fails the rank and is thrown on, a checked exception inside a {@link TransomException}.
+     */
+    public static void run(Config config, RankMain main) {
+        join(config).runAndEnd(main);
+    }
+
+    /**
+     * Runs a job whose ranks are threads of this JVM, and waits for all of them. They use the same paths as processes.
+     *
+     * @throws TransomException if a rank threw. It names the rank that failed first, and has that failure as its cause.
+     */
+    public static void runLocal(int ranks, Config config, RankMain main) {
+        new LocalRun(ranks, config, main).run();
+    }
+
+    /** Joins the job that the environment names, and waits until all its ranks have. The caller must {@link #close}. */
+    public static Transom join(Config config) {
+        try {
+            return join(Identity.from(System.getenv()), config);
+        } catch (TransportException e) {
+            throw new TransomException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    static Transom join(Identity identity, Config config) {
+        requireJvmFlag();
+        try {
+            return new Transom(Joining.join(identity, config.joinSettings(identity, RankCommunicator.controlBytes(identity.size()))));
+        } catch (TransportException e) {
+            throw new TransomException(String.valueOf(e.getMessage()), e.getCause());
+        }
+    }
+
+    /** All the ranks of the job. */
+    public Communicator world() {
+        return world;
+    }
+
+    /** Sends, receives and runs callbacks, without waiting. Returns 0 if there was nothing to do. */
+    public int poll() {
+        return rank.engine.poll();
+    }
+
+    /** An agent whose duty cycle is {@link #poll}. Closing it does not close this rank. */
+    public Agent agent() {
+        return new Agent() {
+            @Override
+            public int doWork() {
+                return poll();
+            }
+
+            @Override
+            public String roleName() {
+                return "transom-rank-" + rank.worldRank();
+            }
+        };
+    }
+
+    /** The traffic so far. */
+    public Statistics statistics() {
+        Network.Counts counts = rank.locked(rank.engine.seat().network()::counts);
+        return new Statistics(counts.datagramsSent(), counts.datagramsDropped(), counts.retransmits(), counts.links());
+    }
+
+    /**
+     * Closes this rank's windows and communicators, and leaves the job. It goes on serving until every other rank has
+     * left or failed, and throws if an operation failed that nothing has reported yet.
+     */
+    @Override
+    public void close() {
+        rank.callbacks.requireOutside("close");
+        if (!ended.getAndSet(true)) {
+            new Leaving(rank).leave();
+        }
+    }
+
+    void runAndEnd(RankMain main) {
+        try {
+            main.run(world);
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            throw e;
+        } catch (Exception e) {
+            fail(e);
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new TransomException("rank " + rank.worldRank() + " threw " + e, e);
+        }
+        close();
+    }
+
+    /** Makes every wait of this rank end, from any thread. */
+    void expel(String reason) {
+        rank.runLocked(() -> {
+            if (!rank.engine.isClosed()) {
+                rank.engine.membership().declareFailed(rank.worldRank(), reason);
+            }
+        });
+    }
+
+    private void fail(Throwable cause) {
+        if (!ended.getAndSet(true)) {
+            try {
+                new Leaving(rank).fail(cause);
+            } catch (RuntimeException e) {
+                cause.addSuppressed(e);
+            }
+        }
+    }
+
+    /** The first communicator cannot be made by a collective, so its control memory comes with the ranks' pages. */
+    private Territory worldTerritory(Seat seat) {
+        Group group = new Group(rank, IntStream.range(0, seat.ranks()).toArray());
+        Route[] routes = new Route[group.size];
+        Arrays.setAll(routes, member -> {
+            RankPage page = seat.host().pageOf(member);
+            return Route.toControl(group, member, Exposures.WORLD_ID, page == null ? null : Control.memoryOver(page.annex(), rank));
+        });
+        Control control = new Control(group, routes);
+        rank.exposures.put(Exposures.WORLD_ID, new Exposure(control.own, false));
+        return new Territory(Exposures.WORLD_ID, Arena.ofShared(), control, new Route[0]);
+    }
+
+    private static void requireJvmFlag() {
+        Module agrona = BitUtil.class.getModule();
+        if (!Object.class.getModule().isExported("jdk.internal.misc", agrona)) {
+            throw new TransomException("Transom needs the JVM option --add-opens java.base/jdk.internal.misc="
+                    + (agrona.isNamed() ? agrona.getName() : "ALL-UNNAMED"));
+        }
+    }
+}

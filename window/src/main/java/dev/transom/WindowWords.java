@@ -1,0 +1,56 @@
+package dev.transom;
+
+/** Where things are in a window's {@link Control} memory. */
+final class WindowWords {
+    /** Counts the hints that a lock which this rank waits for may be free. */
+    static final long LOCK_HINTS = 0;
+
+    /** The start of this rank's {@link LockTable}. */
+    static final long LOCK_TABLE = 128;
+
+    /** Each round has a cache line of its own, because each has another writer. */
+    private static final long ROUNDS = 256;
+
+    private static final long ROUND_BYTES = 128;
+    private static final long MEMBERS = ROUNDS + 12 * ROUND_BYTES;
+    private static final long MEMBER_BYTES = 48;
+
+    private WindowWords() {}
+
+    static long bytes(int members) {
+        return MEMBERS + members * MEMBER_BYTES;
+    }
+
+    /** The last fence in which the sender reached this round. */
+    static long fence(int round) {
+        return ROUNDS + round * ROUND_BYTES;
+    }
+
+    /** One more than the world rank whose close means that the sender will reach no further fence. */
+    static long deserter(int round) {
+        return fence(round) + 8;
+    }
+
+    /** Set when the sender knows that the 2^round members up to itself have closed. */
+    static long farewell(int round) {
+        return fence(round) + 16;
+    }
+
+    static long posts(int member) {
+        return MEMBERS + member * MEMBER_BYTES;
+    }
+
+    static long completions(int member) {
+        return posts(member) + 8;
+    }
+
+    /** Set when that member has closed, but only after a failure has broken the rounds of farewells. */
+    static long closed(int member) {
+        return posts(member) + 16;
+    }
+
+    /** The member's three words of the {@link LockTable}. */
+    static long lockSlot(int member) {
+        return posts(member) + 24;
+    }
+}
