@@ -81,4 +81,11 @@
         <field name="bytes" id="4" type="int64"/>
         <field name="refusal" id="5" type="Refusal"/>
     </sbe:message>
+
+    <sbe:message name="Parts" id="1000" description="Never sent: SBE generates only the composites that a message uses">
+        <field name="frame" id="1" type="FrameHeader"/>
+        <field name="header" id="2" type="RecordHeader"/>
+        <field name="reach" id="3" type="Reach"/>
+        <field name="run" id="4" type="Run"/>
+    </sbe:message>
 </sbe:messageSchema>

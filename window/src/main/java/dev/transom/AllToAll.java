@@ -17,7 +17,12 @@ final class AllToAll extends Collective {
 
     private MemorySegment lengthsHeard = Operation.NONE;
 
-    AllToAll(Group group, MemorySegment source, long @Nullable [] sourceSizes, MemorySegment result, long @Nullable [] resultSizes) {
+    AllToAll(
+            Group group,
+            MemorySegment source,
+            long @Nullable [] sourceSizes,
+            MemorySegment result,
+            long @Nullable [] resultSizes) {
         super(group);
         equal = sourceSizes == null;
         if (equal && source.byteSize() % group.size != 0) {
@@ -52,7 +57,8 @@ final class AllToAll extends Collective {
         if (step % 2 == 1) {
             planPieces(round, exchange);
         } else if (!equal) {
-            long[] lengths = Arrays.stream(travelling).mapToLong(MemorySegment::byteSize).toArray();
+            long[] lengths =
+                    Arrays.stream(travelling).mapToLong(MemorySegment::byteSize).toArray();
             lengthsHeard = scratch((long) lengths.length * Long.BYTES);
             exchange.send(MemorySegment.ofArray(lengths), 0, lengthsHeard.byteSize());
             exchange.receive(lengthsHeard, 0, lengthsHeard.byteSize());

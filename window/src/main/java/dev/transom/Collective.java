@@ -53,7 +53,8 @@ abstract class Collective {
     /** Memory that lasts until the collective ends. */
     final MemorySegment scratch(long bytes) {
         if (bytes <= MAX_HEAP_SCRATCH_BYTES) {
-            return MemorySegment.ofArray(new long[(int) Math.ceilDiv(bytes, Long.BYTES)]).asSlice(0, bytes);
+            return MemorySegment.ofArray(new long[(int) Math.ceilDiv(bytes, Long.BYTES)])
+                    .asSlice(0, bytes);
         } else if (arena == null) {
             arena = Arena.ofShared();
         }

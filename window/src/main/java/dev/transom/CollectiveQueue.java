@@ -79,7 +79,8 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
     void abort(TransomException cause) {
         if (broken == null) {
             broken = cause;
-            mailbox.desert(cause instanceof PeerFailedException peer ? peer.rank() : rank.worldRank(), !queue.isEmpty());
+            mailbox.desert(
+                    cause instanceof PeerFailedException peer ? peer.rank() : rank.worldRank(), !queue.isEmpty());
         }
         while (!queue.isEmpty()) {
             finish(broken);
@@ -98,7 +99,8 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
             Collective current = queue.peek();
             return current == null
                     ? "a collective call"
-                    : current.signature.call() + ": for rank " + group.at(exchange.awaitedDistance()) + " or a rank that it waits for";
+                    : current.signature.call() + ": for rank " + group.at(exchange.awaitedDistance())
+                            + " or a rank that it waits for";
         } finally {
             lock.unlock();
         }
@@ -113,7 +115,8 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
     public int advance() {
         int steps = 0;
         try {
-            for (Collective current; steps < MAX_STEPS_PER_CYCLE && (current = queue.peek()) != null && step(current); ) {
+            for (Collective current;
+                    steps < MAX_STEPS_PER_CYCLE && (current = queue.peek()) != null && step(current); ) {
                 steps++;
             }
         } catch (TransomException e) {

@@ -39,7 +39,9 @@ public final class Config {
     public static Builder builder() {
         Builder builder = new Builder();
         for (Setting<?> setting : Setting.ALL) {
-            Object value = setting.lookUp(name -> System.getProperty(name, ""), name -> System.getenv().getOrDefault(name, ""));
+            Object value = setting.lookUp(
+                    name -> System.getProperty(name, ""),
+                    name -> System.getenv().getOrDefault(name, ""));
             builder.values.put(setting.property(), value);
         }
         return builder;
@@ -110,7 +112,8 @@ public final class Config {
     }
 
     JoinSettings joinSettings(Identity identity, long annexBytes) {
-        DatagramTap lossy = loss() > 0 ? DatagramTap.lossy(loss(), lossSeed() * Identity.MAX_RANKS + identity.rank()) : null;
+        DatagramTap lossy =
+                loss() > 0 ? DatagramTap.lossy(loss(), lossSeed() * Identity.MAX_RANKS + identity.rank()) : null;
         return new JoinSettings(
                 directory(),
                 transport() == Transport.UDP ? identity.size() : simulatedHosts(),

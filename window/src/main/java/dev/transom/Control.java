@@ -27,7 +27,8 @@ final class Control {
     }
 
     static WindowMemory memoryOver(MemorySegment segment, Rank rank) {
-        StripeLocks locks = new StripeLocks(segment.asSlice(0, StripeLocks.LOCK_BYTES), rank.worldRank(), rank.holderWatch);
+        StripeLocks locks =
+                new StripeLocks(segment.asSlice(0, StripeLocks.LOCK_BYTES), rank.worldRank(), rank.holderWatch);
         return new WindowMemory(segment.asSlice(LOCK_BYTES), locks);
     }
 

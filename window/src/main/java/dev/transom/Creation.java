@@ -53,7 +53,8 @@ final class Creation {
         try {
             prepare();
             Card[] all = swapCards();
-            Card[] cards = Arrays.stream(members).mapToObj(member -> all[member]).toArray(Card[]::new);
+            Card[] cards =
+                    Arrays.stream(members).mapToObj(member -> all[member]).toArray(Card[]::new);
             attempt(() -> territory = setup.build(parent.select(members), cards));
             swapCards();
             return rank.locked(() -> open.apply(requireNonNull(territory)));
@@ -110,9 +111,13 @@ final class Creation {
 
     /** Throws on every rank if one has failed so far. */
     private Card[] swapCards() {
-        long[] own = {ownFailure == null ? 0 : 1, id, offer.bytes(), offer.isReadOnly() ? 1 : 0, offer.position(), fileId};
+        long[] own = {
+            ownFailure == null ? 0 : 1, id, offer.bytes(), offer.isReadOnly() ? 1 : 0, offer.position(), fileId
+        };
         long[] all = new long[CARD_WORDS * parent.size];
-        collectives.run(new AllGather(parent, offer.call(), MemorySegment.ofArray(own), MemorySegment.ofArray(all), null), false);
+        collectives.run(
+                new AllGather(parent, offer.call(), MemorySegment.ofArray(own), MemorySegment.ofArray(all), null),
+                false);
         Card[] cards = new Card[parent.size];
         for (int member = 0, at = 0; member < cards.length; member++, at += CARD_WORDS) {
             if (all[at] != 0) {
@@ -124,14 +129,18 @@ final class Creation {
     }
 
     private RuntimeException failureOn(int member) {
-        boolean selfExplanatory = ownFailure instanceof RuntimeException || (ownFailure != null && ownFailure.getClass() == IOException.class);
-        String cause = selfExplanatory && ownFailure != null ? String.valueOf(ownFailure.getMessage()) : String.valueOf(ownFailure);
+        boolean selfExplanatory = ownFailure instanceof RuntimeException
+                || (ownFailure != null && ownFailure.getClass() == IOException.class);
+        String cause = selfExplanatory && ownFailure != null
+                ? String.valueOf(ownFailure.getMessage())
+                : String.valueOf(ownFailure);
         byte[] message = Arrays.copyOf(cause.getBytes(UTF_8), MAX_MESSAGE_BYTES);
         collectives.run(new Broadcast(parent, offer.call(), member, MemorySegment.ofArray(message)), false);
         if (ownFailure instanceof IllegalArgumentException badArgument) {
             return badArgument;
         }
         return new TransomException(
-                offer.call().method + " failed on rank " + member + ": " + new String(message, UTF_8).trim(), ownFailure);
+                offer.call().method + " failed on rank " + member + ": " + new String(message, UTF_8).trim(),
+                ownFailure);
     }
 }

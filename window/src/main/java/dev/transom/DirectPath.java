@@ -39,7 +39,8 @@ final class DirectPath {
             Exposure exposure = route.rank.exposures.get(route.exposure);
             boolean signals = operation.signalOffset != Operation.NO_SIGNAL;
             Exposure.Region data = exposure == null ? null : exposure.find(operation.offset, operation.extent());
-            Exposure.Region word = exposure == null || !signals ? data : exposure.find(operation.signalOffset, Long.BYTES);
+            Exposure.Region word =
+                    exposure == null || !signals ? data : exposure.find(operation.signalOffset, Long.BYTES);
             if (data == null || word == null) {
                 long offset = data == null ? operation.offset : operation.signalOffset;
                 long bytes = data == null ? operation.extent() : Long.BYTES;

@@ -46,7 +46,9 @@ final class Exchange {
     /** Moves small items, or a piece of a large one, each way, and returns whether it moved anything. Throws if it never can. */
     boolean advance() {
         boolean moved = false;
-        for (long bytes; !sends.isDone() && (bytes = mailbox.write(channel, sends.segment(), sends.offset(), sends.bytes())) > 0; ) {
+        for (long bytes;
+                !sends.isDone()
+                        && (bytes = mailbox.write(channel, sends.segment(), sends.offset(), sends.bytes())) > 0; ) {
             moved = true;
             if (!sends.consume(bytes)) {
                 break;
@@ -55,7 +57,11 @@ final class Exchange {
         if (moved) {
             mailbox.publish(channel);
         }
-        for (long bytes; !receives.isDone() && (bytes = mailbox.read(channel, receives.segment(), receives.offset(), receives.bytes(), reducer)) > 0; ) {
+        for (long bytes;
+                !receives.isDone()
+                        && (bytes = mailbox.read(
+                                        channel, receives.segment(), receives.offset(), receives.bytes(), reducer))
+                                > 0; ) {
             moved = true;
             if (!receives.consume(bytes)) {
                 break;

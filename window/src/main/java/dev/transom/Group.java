@@ -13,7 +13,10 @@ final class Group {
      */
     private static final long GRACE_NS = 250_000_000;
 
-    private record Census(int version, @Nullable Departure firstFailure, @Nullable Departure lastOfTheOthers) {}
+    private record Census(
+            int version,
+            @Nullable Departure firstFailure,
+            @Nullable Departure lastOfTheOthers) {}
 
     final Rank rank;
     final int self;
@@ -70,7 +73,8 @@ final class Group {
     }
 
     static IllegalArgumentException noSuchMember(int member, int size) {
-        return new IllegalArgumentException("there is no rank " + member + ": the " + size + " ranks are 0 to " + (size - 1));
+        return new IllegalArgumentException(
+                "there is no rank " + member + ": the " + size + " ranks are 0 to " + (size - 1));
     }
 
     @Nullable
@@ -107,7 +111,8 @@ final class Group {
         Departure first = firstFailure();
         return first != null
                 ? Rank.peerFailed(first)
-                : new PeerFailedException(worldRank, "rank " + worldRank + " has closed the " + what + " or left the job");
+                : new PeerFailedException(
+                        worldRank, "rank " + worldRank + " has closed the " + what + " or left the job");
     }
 
     private Census census() {
@@ -121,7 +126,9 @@ final class Group {
         boolean othersRemain = false;
         for (int member = 0; member < size; member++) {
             Departure departure = departureOf(member);
-            if (departure != null && departure.failed() && (first == null || departure.noticedNs() - first.noticedNs() < 0)) {
+            if (departure != null
+                    && departure.failed()
+                    && (first == null || departure.noticedNs() - first.noticedNs() < 0)) {
                 first = departure;
             }
             if (member != self) {

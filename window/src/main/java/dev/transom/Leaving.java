@@ -41,7 +41,9 @@ final class Leaving {
         try {
             deliverSignals(LAST_WORDS_NS);
             int self = rank.worldRank();
-            int culprit = cause instanceof PeerFailedException peer && rank.failureOf(peer.rank()) != null ? peer.rank() : self;
+            int culprit = cause instanceof PeerFailedException peer && rank.failureOf(peer.rank()) != null
+                    ? peer.rank()
+                    : self;
             long nowNs = rank.engine.seat().network().nanoTime();
             rank.runLocked(() -> membership.declare(new Departure(self, culprit, true, "threw " + cause, nowNs)));
             closeResidents();
@@ -64,7 +66,13 @@ final class Leaving {
 
     /** The news of a departure takes other links, and must not overtake this rank's last signals. */
     private void deliverSignals(long timeoutNs) {
-        await("its last signals to arrive", () -> rank.peers().stream().filter(peer -> !peer.hasDeliveredAll()).count() == 0, timeoutNs);
+        await(
+                "its last signals to arrive",
+                () -> rank.peers().stream()
+                                .filter(peer -> !peer.hasDeliveredAll())
+                                .count()
+                        == 0,
+                timeoutNs);
     }
 
     private void shutDown() {

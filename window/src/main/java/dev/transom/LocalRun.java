@@ -24,7 +24,8 @@ final class LocalRun {
     void run() {
         try (Job job = Job.create(ranks, config)) {
             awaitAll(IntStream.range(0, ranks)
-                    .mapToObj(rank -> Thread.ofPlatform().name("transom-rank-" + rank).start(() -> runRank(job, rank)))
+                    .mapToObj(rank ->
+                            Thread.ofPlatform().name("transom-rank-" + rank).start(() -> runRank(job, rank)))
                     .toList());
         }
         if (failures.isEmpty()) {
@@ -39,7 +40,9 @@ final class LocalRun {
         TransomException thrown = first.cause instanceof PeerFailedException peer
                 ? (TransomException) new PeerFailedException(peer.rank(), message).initCause(peer)
                 : new TransomException(message, first.cause);
-        failures.stream().filter(failure -> failure.rank != first.rank).forEach(other -> thrown.addSuppressed(other.cause));
+        failures.stream()
+                .filter(failure -> failure.rank != first.rank)
+                .forEach(other -> thrown.addSuppressed(other.cause));
         throw thrown;
     }
 

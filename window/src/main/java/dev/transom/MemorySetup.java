@@ -51,7 +51,8 @@ final class MemorySetup {
 
     Territory build(Group group, Card[] cards) throws IOException {
         int[] mates = IntStream.range(0, group.size)
-                .filter(member -> member == group.self || (offer.isShareable() && host.pageOf(group.worldRank(member)) != null))
+                .filter(member ->
+                        member == group.self || (offer.isShareable() && host.pageOf(group.worldRank(member)) != null))
                 .toArray();
         long controlBytes = offer.call().makesWindow()
                 ? BitUtil.align(Control.LOCK_BYTES + WindowWords.bytes(group.size), Control.LOCK_BYTES)
@@ -95,7 +96,8 @@ final class MemorySetup {
         }
     }
 
-    private Territory expose(Group group, Card[] cards, @Nullable WindowMemory[] controls, @Nullable WindowMemory[] data) {
+    private Territory expose(
+            Group group, Card[] cards, @Nullable WindowMemory[] controls, @Nullable WindowMemory[] data) {
         int id = cards[group.self].id();
         Route[] controlRoutes = new Route[group.size];
         Route[] dataRoutes = new Route[offer.call().makesWindow() ? group.size : 0];

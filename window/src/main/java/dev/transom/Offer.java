@@ -16,7 +16,13 @@ import org.jspecify.annotations.Nullable;
  * @param borrowed the caller's own memory, for {@code createWindow}
  * @param file with {@code position}, for {@code mapWindow}
  */
-record Offer(Call call, long bytes, Access access, @Nullable MemorySegment borrowed, @Nullable Path file, long position) {
+record Offer(
+        Call call,
+        long bytes,
+        Access access,
+        @Nullable MemorySegment borrowed,
+        @Nullable Path file,
+        long position) {
     /** More than any machine has, and little enough for the sizes of all ranks to be added up. */
     private static final long MAX_BYTES = 1L << 50;
 

@@ -63,7 +63,8 @@ final class Peer {
     }
 
     /** Thread-safe. Sends a contiguous operation that has no request, if it is small and nothing is in its way. */
-    boolean trySend(Route route, Action action, long offset, MemorySegment source, MemorySegment destination, long bytes) {
+    boolean trySend(
+            Route route, Action action, long offset, MemorySegment source, MemorySegment destination, long bytes) {
         lock.lock();
         try {
             Link open = link;
@@ -262,7 +263,8 @@ final class Peer {
         } while (operation.sentBytes < operation.bytes);
         if (signals) {
             int exposure = operation.route().exposure;
-            writer.writeScalar(open, exposure, operation.signalAction, operation.signalOffset, Long.BYTES, operation.signal);
+            writer.writeScalar(
+                    open, exposure, operation.signalAction, operation.signalOffset, Long.BYTES, operation.signal);
             if (operation.bytes > 0) {
                 writer.chain();
             }

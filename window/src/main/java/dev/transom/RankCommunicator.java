@@ -152,7 +152,9 @@ final class RankCommunicator implements Communicator, Rank.Resident {
 
     @Override
     public void allToAll(MemorySegment source, long[] sourceSizes, MemorySegment result, long[] resultSizes) {
-        run(Call.ALL_TO_ALL, new AllToAll(group, source, requireNonNull(sourceSizes), result, requireNonNull(resultSizes)));
+        run(
+                Call.ALL_TO_ALL,
+                new AllToAll(group, source, requireNonNull(sourceSizes), result, requireNonNull(resultSizes)));
     }
 
     @Override
@@ -183,7 +185,8 @@ final class RankCommunicator implements Communicator, Rank.Resident {
     public Communicator shrink() {
         beginWait("shrink");
         if (shrunk.getAndSet(true)) {
-            throw new IllegalStateException("this communicator has been shrunk already: shrink the one that came of it");
+            throw new IllegalStateException(
+                    "this communicator has been shrunk already: shrink the one that came of it");
         }
         Departure failed = group.firstFailure();
         rank.runLocked(() -> collectives.abort(
@@ -276,7 +279,9 @@ final class RankCommunicator implements Communicator, Rank.Resident {
 
     private Reusable borrow() {
         Reusable reusable = spare.getAndSet(null);
-        return reusable != null ? reusable : new Reusable(new Reduction(group), Arena.ofAuto().allocate(JAVA_LONG));
+        return reusable != null
+                ? reusable
+                : new Reusable(new Reduction(group), Arena.ofAuto().allocate(JAVA_LONG));
     }
 
     private void run(Call call, Collective collective) {

@@ -69,7 +69,10 @@ abstract class Reducer {
         } else if (op == Op.BIT_XOR) {
             return old ^ given;
         }
-        return integer(op == Op.LOGICAL_AND ? Op.BIT_AND : op == Op.LOGICAL_OR ? Op.BIT_OR : Op.BIT_XOR, truth(old), truth(given));
+        return integer(
+                op == Op.LOGICAL_AND ? Op.BIT_AND : op == Op.LOGICAL_OR ? Op.BIT_OR : Op.BIT_XOR,
+                truth(old),
+                truth(given));
     }
 
     /** Right for floats too: a double has enough digits for its rounding never to change theirs. */

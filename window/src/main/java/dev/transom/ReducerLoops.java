@@ -32,7 +32,8 @@ final class ReducerLoops extends Reducer {
         if (TYPE == DataType.DOUBLE) {
             target.set(JAVA_DOUBLE_UNALIGNED, at, floating(OP, floatingAt(target, at), floatingAt(source, from)));
         } else if (TYPE == DataType.FLOAT) {
-            target.set(JAVA_FLOAT_UNALIGNED, at, (float) floating(OP, floatingAt(target, at), floatingAt(source, from)));
+            target.set(
+                    JAVA_FLOAT_UNALIGNED, at, (float) floating(OP, floatingAt(target, at), floatingAt(source, from)));
         } else if (OP == Op.MIN_LOC || OP == Op.MAX_LOC) {
             combinePair(target, at, source, from);
         } else {

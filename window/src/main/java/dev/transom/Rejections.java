@@ -7,14 +7,13 @@ final class Rejections {
     private Rejections() {}
 
     static TransomException of(String target, Refusal refusal, long offset, long bytes) {
-        String reason =
-                switch (refusal) {
-                    case CLOSED -> "it has closed the window, or the memory behind it";
-                    case NOT_ATTACHED -> "they do not lie within one attached region";
-                    case READ_ONLY -> "the memory is read-only";
-                    case MISALIGNED -> "they are not aligned";
-                    case OUT_OF_RANGE, NULL_VAL -> "they lie outside the window";
-                };
+        String reason = switch (refusal) {
+            case CLOSED -> "it has closed the window, or the memory behind it";
+            case NOT_ATTACHED -> "they do not lie within one attached region";
+            case READ_ONLY -> "the memory is read-only";
+            case MISALIGNED -> "they are not aligned";
+            case OUT_OF_RANGE, NULL_VAL -> "they lie outside the window";
+        };
         return new TransomException(target + " refused " + bytes + " bytes at offset " + offset + ": " + reason);
     }
 

@@ -125,7 +125,9 @@ public final class Request<C extends @Nullable Object> {
             seen = state;
         } while (seen != DONE && !STATE.compareAndSet(this, seen, seen | HAS_FUTURE));
         if (seen == DONE) {
-            return failure == null ? CompletableFuture.completedFuture(context) : CompletableFuture.failedFuture(failure);
+            return failure == null
+                    ? CompletableFuture.completedFuture(context)
+                    : CompletableFuture.failedFuture(failure);
         }
         if (future == null) {
             future = new CompletableFuture<>();

@@ -34,7 +34,8 @@ final class RequestWriter {
     }
 
     /** Writes a small access. If {@code source} cannot be read, it throws and leaves no record. */
-    void writeAccess(Link link, int exposure, Action action, long offset, MemorySegment source, long sourceOffset, int bytes) {
+    void writeAccess(
+            Link link, int exposure, Action action, long offset, MemorySegment source, long sourceOffset, int bytes) {
         int at = header(link, exposure, action, offset, bytes, 0, action.writes ? bytes : 0);
         if (action.writes) {
             try {
@@ -107,7 +108,9 @@ final class RequestWriter {
         int runs = 0;
         int bytes = 0;
         cursor.seek(operation.targetShape, operation.sentBytes);
-        for (long limit; (limit = Math.min(left - bytes, (room - bytes - (runs + 1) * RUN_BYTES) & -PIECE_ALIGNMENT)) > 0; runs++) {
+        for (long limit;
+                (limit = Math.min(left - bytes, (room - bytes - (runs + 1) * RUN_BYTES) & -PIECE_ALIGNMENT)) > 0;
+                runs++) {
             bytes += step(limit, false);
         }
         int dataAt = PIECE_HEADER_BYTES + runs * RUN_BYTES;

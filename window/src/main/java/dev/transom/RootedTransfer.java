@@ -13,7 +13,8 @@ final class RootedTransfer extends Collective {
     /** The pieces of this rank and of those below it, by distance. */
     private MemorySegment[] held = {};
 
-    RootedTransfer(Group group, Call call, int root, MemorySegment source, MemorySegment result, long @Nullable [] sizes) {
+    RootedTransfer(
+            Group group, Call call, int root, MemorySegment source, MemorySegment result, long @Nullable [] sizes) {
         super(group);
         this.root = group.requireMember(root);
         gathers = call == Call.GATHER;

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Route {
     private static final VarHandle FAILURE = Handles.field(MethodHandles.lookup(), "failure", TransomException.class);
-    private static final VarHandle CALLBACK_TICKET = Handles.field(MethodHandles.lookup(), "callbackTicket", long.class);
+    private static final VarHandle CALLBACK_TICKET =
+            Handles.field(MethodHandles.lookup(), "callbackTicket", long.class);
 
     final Rank rank;
 

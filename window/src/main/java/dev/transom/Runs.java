@@ -39,7 +39,8 @@ final class Runs {
                 words[last + BLOCK_BYTES] += bytes;
                 return;
             }
-            boolean inStep = blocks == 1 ? distance > 0 : distance - words[last + STRIDE] * (blocks - 1) == words[last + STRIDE];
+            boolean inStep =
+                    blocks == 1 ? distance > 0 : distance - words[last + STRIDE] * (blocks - 1) == words[last + STRIDE];
             if (inStep && bytes == words[last + BLOCK_BYTES]) {
                 words[last + STRIDE] = distance / blocks;
                 words[last + BLOCKS]++;

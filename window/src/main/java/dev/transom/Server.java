@@ -65,7 +65,9 @@ final class Server {
         int dataAt = runsAt + runs * RUN_BYTES;
         require(dataAt + (action.writes ? bytes : 0) == at + length, "an access has the wrong length");
         long offset = access.displacement();
-        long extent = runs == 0 ? bytes : reach.wrap(frame.buffer, at + AccessDecoder.BLOCK_LENGTH).bytes();
+        long extent = runs == 0
+                ? bytes
+                : reach.wrap(frame.buffer, at + AccessDecoder.BLOCK_LENGTH).bytes();
         long placementBits = runs == 0 ? bytes : checkRuns(frame, runsAt, runs, extent, bytes);
         acknowledgementDue |= access.acknowledge() != 0;
         int exposure = access.exposure();
@@ -109,7 +111,11 @@ final class Server {
         }
         try {
             long start = offset - region.start();
-            reply(bytes, region.memory().compareAndExchange(start, bytes, compareExchange.expected(), compareExchange.replacement()));
+            reply(
+                    bytes,
+                    region.memory()
+                            .compareAndExchange(
+                                    start, bytes, compareExchange.expected(), compareExchange.replacement()));
         } catch (IllegalStateException closedByItsOwner) {
             reject(compareExchange.exposure(), Refusal.CLOSED, offset, bytes);
         }
@@ -171,7 +177,9 @@ final class Server {
             require(run.blockBytes() > 0 && run.blocks() > 0, "a run is empty");
             total += (long) run.blockBytes() * run.blocks();
             require(total <= bytes, "the runs hold more than their access");
-            require((extent | run.start() | run.stride()) >= 0 && run.start() <= extent - run.blockBytes(), "a run starts out of reach");
+            require(
+                    (extent | run.start() | run.stride()) >= 0 && run.start() <= extent - run.blockBytes(),
+                    "a run starts out of reach");
             long room = extent - run.blockBytes() - run.start();
             require(run.blocks() == 1 || run.stride() <= room / (run.blocks() - 1), "a run ends out of reach");
             placementBits |= run.start() | run.stride() | run.blockBytes();

@@ -34,11 +34,24 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
     static final Setting<Integer> SIMULATED_HOSTS =
             new Setting<>("transom.simulated.hosts", 1, Integer::valueOf, hosts -> hosts >= 1, "1 or more");
     static final Setting<Double> LOSS = new Setting<>(
-            "transom.loss", 0.0, Double::valueOf, share -> share >= 0 && share < 1, "at least 0 and below 1 (0.05 is 5%)");
-    static final Setting<Long> LOSS_SEED = new Setting<>("transom.loss.seed", 1L, Long::valueOf, seed -> true, "a whole number");
+            "transom.loss",
+            0.0,
+            Double::valueOf,
+            share -> share >= 0 && share < 1,
+            "at least 0 and below 1 (0.05 is 5%)");
+    static final Setting<Long> LOSS_SEED =
+            new Setting<>("transom.loss.seed", 1L, Long::valueOf, seed -> true, "a whole number");
 
     static final List<Setting<?>> ALL = List.of(
-            TRANSPORT, PROGRESS, JOIN_TIMEOUT, FAILURE_TIMEOUT, DIRECTORY, SOCKET_BUFFER, SIMULATED_HOSTS, LOSS, LOSS_SEED);
+            TRANSPORT,
+            PROGRESS,
+            JOIN_TIMEOUT,
+            FAILURE_TIMEOUT,
+            DIRECTORY,
+            SOCKET_BUFFER,
+            SIMULATED_HOSTS,
+            LOSS,
+            LOSS_SEED);
 
     String variable() {
         return property.toUpperCase(Locale.ROOT).replace('.', '_');
@@ -69,7 +82,12 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
 
     private static <E extends Enum<E>> Setting<E> choice(String property, E fallback, Class<E> type) {
         String names = List.of(type.getEnumConstants()).toString().toLowerCase(Locale.ROOT);
-        return new Setting<>(property, fallback, text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)), value -> true, "one of " + names);
+        return new Setting<>(
+                property,
+                fallback,
+                text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)),
+                value -> true,
+                "one of " + names);
     }
 
     /** Heartbeats are 100 ms apart, so a much shorter timeout would declare healthy ranks dead. */
@@ -88,6 +106,7 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
             throw new IllegalArgumentException(text);
         }
         BigDecimal unit = BigDecimal.valueOf(MILLIS.getOrDefault(parts.group(2), 1L));
-        return Duration.ofMillis(new BigDecimal(parts.group(1)).multiply(unit).toBigInteger().longValueExact());
+        return Duration.ofMillis(
+                new BigDecimal(parts.group(1)).multiply(unit).toBigInteger().longValueExact());
     }
 }

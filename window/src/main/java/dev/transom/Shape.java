@@ -45,7 +45,8 @@ public final class Shape {
                 long blockBytes = runs[at + BLOCK_BYTES];
                 long lastBlock = Math.multiplyExact(runs[at + STRIDE], runs[at + BLOCKS] - 1);
                 end = Math.max(end, Math.addExact(Math.addExact(runs[at + START], lastBlock), blockBytes));
-                bytesBefore[run + 1] = Math.addExact(bytesBefore[run], Math.multiplyExact(blockBytes, runs[at + BLOCKS]));
+                bytesBefore[run + 1] =
+                        Math.addExact(bytesBefore[run], Math.multiplyExact(blockBytes, runs[at + BLOCKS]));
                 lengths |= blockBytes;
                 starts |= runs[at + START] | runs[at + STRIDE];
             }

@@ -40,7 +40,8 @@ final class Shrink implements Condition {
     /** The new communicator's collectives go through messages: mapping memory could fail on some ranks and not others. */
     Territory run() {
         Arena arena = Arena.ofShared();
-        WindowMemory memory = Control.memoryOver(arena.allocate(RankCommunicator.controlBytes(group.size), Control.LOCK_BYTES), rank);
+        WindowMemory memory =
+                Control.memoryOver(arena.allocate(RankCommunicator.controlBytes(group.size), Control.LOCK_BYTES), rank);
         int id = rank.locked(() -> {
             rank.engine.startNetwork();
             int reserved = rank.exposures.reserve();

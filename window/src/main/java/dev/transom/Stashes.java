@@ -69,8 +69,8 @@ final class Stashes {
         byOwner.entrySet().removeIf(entry -> {
             boolean abandoned = all || !entry.getKey().isAlive();
             for (Parcel parcel; abandoned && (parcel = entry.getValue().poll()) != null; ) {
-                parcel.awaited.fail(new TransomException(
-                        "the destination of a fetch is confined to " + entry.getKey() + ", which made no further call"));
+                parcel.awaited.fail(new TransomException("the destination of a fetch is confined to " + entry.getKey()
+                        + ", which made no further call"));
                 parcel.awaited.finish();
             }
             return abandoned;

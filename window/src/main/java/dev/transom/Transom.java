@@ -84,7 +84,8 @@ public final class Transom implements AutoCloseable {
     static Transom join(Identity identity, Config config) {
         requireJvmFlag();
         try {
-            return new Transom(Joining.join(identity, config.joinSettings(identity, RankCommunicator.controlBytes(identity.size()))));
+            return new Transom(Joining.join(
+                    identity, config.joinSettings(identity, RankCommunicator.controlBytes(identity.size()))));
         } catch (TransportException e) {
             throw new TransomException(String.valueOf(e.getMessage()), e.getCause());
         }
@@ -174,7 +175,8 @@ public final class Transom implements AutoCloseable {
         Route[] routes = new Route[group.size];
         Arrays.setAll(routes, member -> {
             RankPage page = seat.host().pageOf(member);
-            return Route.toControl(group, member, Exposures.WORLD_ID, page == null ? null : Control.memoryOver(page.annex(), rank));
+            return Route.toControl(
+                    group, member, Exposures.WORLD_ID, page == null ? null : Control.memoryOver(page.annex(), rank));
         });
         Control control = new Control(group, routes);
         rank.exposures.put(Exposures.WORLD_ID, new Exposure(control.own, false));

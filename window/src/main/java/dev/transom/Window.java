@@ -137,13 +137,15 @@ public interface Window extends AutoCloseable {
     long getAndAccumulateLong(int target, long offset, long value, Op op);
 
     /** Accumulates one long, and fetches the previous value into {@link Request#longValue}. */
-    <C extends @Nullable Object> Request<C> getAndAccumulateLong(int target, long offset, long value, Op op, Request<C> request);
+    <C extends @Nullable Object> Request<C> getAndAccumulateLong(
+            int target, long offset, long value, Op op, Request<C> request);
 
     /** Stores {@code value} if the target holds the bits of {@code expected}, and waits for the previous value. */
     long compareAndExchangeLong(int target, long offset, long expected, long value);
 
     /** A compare-and-exchange that fetches the previous value into {@link Request#longValue}. */
-    <C extends @Nullable Object> Request<C> compareAndExchangeLong(int target, long offset, long expected, long value, Request<C> request);
+    <C extends @Nullable Object> Request<C> compareAndExchangeLong(
+            int target, long offset, long expected, long value, Request<C> request);
 
     /** Puts one int. */
     void putInt(int target, long offset, int value);
@@ -161,13 +163,15 @@ public interface Window extends AutoCloseable {
     int getAndAccumulateInt(int target, long offset, int value, Op op);
 
     /** Accumulates one int, and fetches the previous value into {@link Request#intValue}. */
-    <C extends @Nullable Object> Request<C> getAndAccumulateInt(int target, long offset, int value, Op op, Request<C> request);
+    <C extends @Nullable Object> Request<C> getAndAccumulateInt(
+            int target, long offset, int value, Op op, Request<C> request);
 
     /** Stores {@code value} if the target holds the bits of {@code expected}, and waits for the previous value. */
     int compareAndExchangeInt(int target, long offset, int expected, int value);
 
     /** A compare-and-exchange that fetches the previous value into {@link Request#intValue}. */
-    <C extends @Nullable Object> Request<C> compareAndExchangeInt(int target, long offset, int expected, int value, Request<C> request);
+    <C extends @Nullable Object> Request<C> compareAndExchangeInt(
+            int target, long offset, int expected, int value, Request<C> request);
 
     /** Puts one double. */
     void putDouble(int target, long offset, double value);
@@ -185,13 +189,15 @@ public interface Window extends AutoCloseable {
     double getAndAccumulateDouble(int target, long offset, double value, Op op);
 
     /** Accumulates one double, and fetches the previous value into {@link Request#doubleValue}. */
-    <C extends @Nullable Object> Request<C> getAndAccumulateDouble(int target, long offset, double value, Op op, Request<C> request);
+    <C extends @Nullable Object> Request<C> getAndAccumulateDouble(
+            int target, long offset, double value, Op op, Request<C> request);
 
     /** Stores {@code value} if the target holds the bits of {@code expected}, and waits for the previous value. */
     double compareAndExchangeDouble(int target, long offset, double expected, double value);
 
     /** A compare-and-exchange that fetches the previous value into {@link Request#doubleValue}. */
-    <C extends @Nullable Object> Request<C> compareAndExchangeDouble(int target, long offset, double expected, double value, Request<C> request);
+    <C extends @Nullable Object> Request<C> compareAndExchangeDouble(
+            int target, long offset, double expected, double value, Request<C> request);
 
     /**
      * Accumulates {@code signal} into the target's long at {@code signalOffset}, and wakes a {@link #waitUntil} there.

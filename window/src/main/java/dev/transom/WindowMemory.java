@@ -102,7 +102,14 @@ final class WindowMemory {
         } else {
             for (long i = 0; i < blocks; i++) {
                 long skip = i * bufferStride;
-                apply(action, offset + i * stride, source, sourceOffset + skip, destination, destinationOffset + skip, blockBytes);
+                apply(
+                        action,
+                        offset + i * stride,
+                        source,
+                        sourceOffset + skip,
+                        destination,
+                        destinationOffset + skip,
+                        blockBytes);
             }
         }
     }

@@ -35,7 +35,8 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> put(int target, long offset, MemorySegment source, Request<C> request) {
+    public <C extends @Nullable Object> Request<C> put(
+            int target, long offset, MemorySegment source, Request<C> request) {
         return Transfers.contiguous(route(target), Action.PUT, offset, source, NONE, requireNonNull(request));
     }
 
@@ -45,8 +46,10 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> put(int target, long offset, Shape targetShape, MemorySegment source, Shape sourceShape, Request<C> request) {
-        return Transfers.shaped(route(target), Action.PUT, offset, targetShape, source, NONE, sourceShape, requireNonNull(request));
+    public <C extends @Nullable Object> Request<C> put(
+            int target, long offset, Shape targetShape, MemorySegment source, Shape sourceShape, Request<C> request) {
+        return Transfers.shaped(
+                route(target), Action.PUT, offset, targetShape, source, NONE, sourceShape, requireNonNull(request));
     }
 
     @Override
@@ -55,7 +58,8 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> get(int target, long offset, MemorySegment destination, Request<C> request) {
+    public <C extends @Nullable Object> Request<C> get(
+            int target, long offset, MemorySegment destination, Request<C> request) {
         return Transfers.contiguous(route(target), Action.GET, offset, NONE, destination, requireNonNull(request));
     }
 
@@ -65,8 +69,10 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> get(int target, long offset, Shape targetShape, MemorySegment destination, Shape shape, Request<C> request) {
-        return Transfers.shaped(route(target), Action.GET, offset, targetShape, NONE, destination, shape, requireNonNull(request));
+    public <C extends @Nullable Object> Request<C> get(
+            int target, long offset, Shape targetShape, MemorySegment destination, Shape shape, Request<C> request) {
+        return Transfers.shaped(
+                route(target), Action.GET, offset, targetShape, NONE, destination, shape, requireNonNull(request));
     }
 
     @Override
@@ -75,38 +81,92 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> accumulate(int target, long offset, MemorySegment source, DataType type, Op op, Request<C> request) {
-        return Transfers.contiguous(route(target), Action.of(ACCUMULATE, type, op), offset, source, NONE, requireNonNull(request));
+    public <C extends @Nullable Object> Request<C> accumulate(
+            int target, long offset, MemorySegment source, DataType type, Op op, Request<C> request) {
+        return Transfers.contiguous(
+                route(target), Action.of(ACCUMULATE, type, op), offset, source, NONE, requireNonNull(request));
     }
 
     @Override
-    public void accumulate(int target, long offset, Shape targetShape, MemorySegment source, Shape sourceShape, DataType type, Op op) {
-        Transfers.shaped(route(target), Action.of(ACCUMULATE, type, op), offset, targetShape, source, NONE, sourceShape, null);
+    public void accumulate(
+            int target, long offset, Shape targetShape, MemorySegment source, Shape sourceShape, DataType type, Op op) {
+        Transfers.shaped(
+                route(target), Action.of(ACCUMULATE, type, op), offset, targetShape, source, NONE, sourceShape, null);
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> accumulate(int target, long offset, Shape targetShape, MemorySegment source, Shape sourceShape, DataType type, Op op, Request<C> request) {
-        return Transfers.shaped(route(target), Action.of(ACCUMULATE, type, op), offset, targetShape, source, NONE, sourceShape, requireNonNull(request));
+    public <C extends @Nullable Object> Request<C> accumulate(
+            int target,
+            long offset,
+            Shape targetShape,
+            MemorySegment source,
+            Shape sourceShape,
+            DataType type,
+            Op op,
+            Request<C> request) {
+        return Transfers.shaped(
+                route(target),
+                Action.of(ACCUMULATE, type, op),
+                offset,
+                targetShape,
+                source,
+                NONE,
+                sourceShape,
+                requireNonNull(request));
     }
 
     @Override
-    public void getAndAccumulate(int target, long offset, MemorySegment source, MemorySegment previous, DataType type, Op op) {
+    public void getAndAccumulate(
+            int target, long offset, MemorySegment source, MemorySegment previous, DataType type, Op op) {
         Transfers.contiguous(route(target), Action.of(FETCH, type, op), offset, source, previous, null);
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> getAndAccumulate(int target, long offset, MemorySegment source, MemorySegment previous, DataType type, Op op, Request<C> request) {
-        return Transfers.contiguous(route(target), Action.of(FETCH, type, op), offset, source, previous, requireNonNull(request));
+    public <C extends @Nullable Object> Request<C> getAndAccumulate(
+            int target,
+            long offset,
+            MemorySegment source,
+            MemorySegment previous,
+            DataType type,
+            Op op,
+            Request<C> request) {
+        return Transfers.contiguous(
+                route(target), Action.of(FETCH, type, op), offset, source, previous, requireNonNull(request));
     }
 
     @Override
-    public void getAndAccumulate(int target, long offset, Shape targetShape, MemorySegment source, MemorySegment previous, Shape shape, DataType type, Op op) {
+    public void getAndAccumulate(
+            int target,
+            long offset,
+            Shape targetShape,
+            MemorySegment source,
+            MemorySegment previous,
+            Shape shape,
+            DataType type,
+            Op op) {
         Transfers.shaped(route(target), Action.of(FETCH, type, op), offset, targetShape, source, previous, shape, null);
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> getAndAccumulate(int target, long offset, Shape targetShape, MemorySegment source, MemorySegment previous, Shape shape, DataType type, Op op, Request<C> request) {
-        return Transfers.shaped(route(target), Action.of(FETCH, type, op), offset, targetShape, source, previous, shape, requireNonNull(request));
+    public <C extends @Nullable Object> Request<C> getAndAccumulate(
+            int target,
+            long offset,
+            Shape targetShape,
+            MemorySegment source,
+            MemorySegment previous,
+            Shape shape,
+            DataType type,
+            Op op,
+            Request<C> request) {
+        return Transfers.shaped(
+                route(target),
+                Action.of(FETCH, type, op),
+                offset,
+                targetShape,
+                source,
+                previous,
+                shape,
+                requireNonNull(request));
     }
 
     @Override
@@ -120,7 +180,8 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> putAndSignal(int target, long offset, MemorySegment source, long signalOffset, long signal, Op op, Request<C> request) {
+    public <C extends @Nullable Object> Request<C> putAndSignal(
+            int target, long offset, MemorySegment source, long signalOffset, long signal, Op op, Request<C> request) {
         return Transfers.putAndSignal(route(target), offset, source, signalOffset, signal, op, requireNonNull(request));
     }
 
@@ -150,7 +211,8 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> getAndAccumulateLong(int target, long offset, long value, Op op, Request<C> request) {
+    public <C extends @Nullable Object> Request<C> getAndAccumulateLong(
+            int target, long offset, long value, Op op, Request<C> request) {
         return Transfers.scalar(route(target), Action.of(FETCH, LONG, op), offset, Long.BYTES, value, 0, request);
     }
 
@@ -160,8 +222,10 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> compareAndExchangeLong(int target, long offset, long expected, long value, Request<C> request) {
-        return Transfers.scalar(route(target), Action.compareExchange(LONG), offset, Long.BYTES, value, expected, request);
+    public <C extends @Nullable Object> Request<C> compareAndExchangeLong(
+            int target, long offset, long expected, long value, Request<C> request) {
+        return Transfers.scalar(
+                route(target), Action.compareExchange(LONG), offset, Long.BYTES, value, expected, request);
     }
 
     @Override
@@ -190,18 +254,22 @@ abstract class WindowTransfers implements Window {
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> getAndAccumulateInt(int target, long offset, int value, Op op, Request<C> request) {
+    public <C extends @Nullable Object> Request<C> getAndAccumulateInt(
+            int target, long offset, int value, Op op, Request<C> request) {
         return Transfers.scalar(route(target), Action.of(FETCH, INT, op), offset, Integer.BYTES, value, 0, request);
     }
 
     @Override
     public int compareAndExchangeInt(int target, long offset, int expected, int value) {
-        return (int) route(target).compareAndExchange(offset, INT, Integer.BYTES, expected, value, "compareAndExchangeInt");
+        return (int)
+                route(target).compareAndExchange(offset, INT, Integer.BYTES, expected, value, "compareAndExchangeInt");
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> compareAndExchangeInt(int target, long offset, int expected, int value, Request<C> request) {
-        return Transfers.scalar(route(target), Action.compareExchange(INT), offset, Integer.BYTES, value, expected, request);
+    public <C extends @Nullable Object> Request<C> compareAndExchangeInt(
+            int target, long offset, int expected, int value, Request<C> request) {
+        return Transfers.scalar(
+                route(target), Action.compareExchange(INT), offset, Integer.BYTES, value, expected, request);
     }
 
     @Override
@@ -226,21 +294,45 @@ abstract class WindowTransfers implements Window {
 
     @Override
     public double getAndAccumulateDouble(int target, long offset, double value, Op op) {
-        return longBitsToDouble(route(target).fetchScalar(offset, doubleToRawLongBits(value), DOUBLE, Double.BYTES, op, "getAndAccumulateDouble"));
+        return longBitsToDouble(route(target)
+                .fetchScalar(offset, doubleToRawLongBits(value), DOUBLE, Double.BYTES, op, "getAndAccumulateDouble"));
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> getAndAccumulateDouble(int target, long offset, double value, Op op, Request<C> request) {
-        return Transfers.scalar(route(target), Action.of(FETCH, DOUBLE, op), offset, Double.BYTES, doubleToRawLongBits(value), 0, request);
+    public <C extends @Nullable Object> Request<C> getAndAccumulateDouble(
+            int target, long offset, double value, Op op, Request<C> request) {
+        return Transfers.scalar(
+                route(target),
+                Action.of(FETCH, DOUBLE, op),
+                offset,
+                Double.BYTES,
+                doubleToRawLongBits(value),
+                0,
+                request);
     }
 
     @Override
     public double compareAndExchangeDouble(int target, long offset, double expected, double value) {
-        return longBitsToDouble(route(target).compareAndExchange(offset, DOUBLE, Double.BYTES, doubleToRawLongBits(expected), doubleToRawLongBits(value), "compareAndExchangeDouble"));
+        return longBitsToDouble(route(target)
+                .compareAndExchange(
+                        offset,
+                        DOUBLE,
+                        Double.BYTES,
+                        doubleToRawLongBits(expected),
+                        doubleToRawLongBits(value),
+                        "compareAndExchangeDouble"));
     }
 
     @Override
-    public <C extends @Nullable Object> Request<C> compareAndExchangeDouble(int target, long offset, double expected, double value, Request<C> request) {
-        return Transfers.scalar(route(target), Action.compareExchange(DOUBLE), offset, Double.BYTES, doubleToRawLongBits(value), doubleToRawLongBits(expected), request);
+    public <C extends @Nullable Object> Request<C> compareAndExchangeDouble(
+            int target, long offset, double expected, double value, Request<C> request) {
+        return Transfers.scalar(
+                route(target),
+                Action.compareExchange(DOUBLE),
+                offset,
+                Double.BYTES,
+                doubleToRawLongBits(value),
+                doubleToRawLongBits(expected),
+                request);
     }
 }

@@ -24,7 +24,8 @@ final class WordWait implements Condition {
     long value;
 
     /** Waits for the words at {@code several}, or else for the one at {@code offset}. The result lasts until the thread's next wait. */
-    static WordWait await(Group group, Route own, long offset, long @Nullable [] several, LongPredicate condition, long timeoutNs) {
+    static WordWait await(
+            Group group, Route own, long offset, long @Nullable [] several, LongPredicate condition, long timeoutNs) {
         group.rank.callbacks.requireOutside("waitUntil");
         Caller.Spare<WordWait> spare = Caller.current().wordWait;
         WordWait wait = spare.take();

@@ -79,7 +79,10 @@ final class Gossip {
         int room = link.maxBodyBytes() - DepartureEncoder.BLOCK_LENGTH;
         int reasonBytes = Math.min(reason.length, Math.min(Departure.MAX_REASON_BYTES, room));
         int at = link.append(DepartureEncoder.TEMPLATE_ID, DepartureEncoder.BLOCK_LENGTH + reasonBytes);
-        encoder.wrap(link.frame().buffer, at).rank(departure.rank()).culprit(departure.culprit()).failed((short) (departure.failed() ? 1 : 0));
+        encoder.wrap(link.frame().buffer, at)
+                .rank(departure.rank())
+                .culprit(departure.culprit())
+                .failed((short) (departure.failed() ? 1 : 0));
         link.frame().buffer.putBytes(at + DepartureEncoder.BLOCK_LENGTH, reason, 0, reasonBytes);
     }
 }

@@ -73,7 +73,12 @@ public final class AeronNetwork implements Network {
                 if (driver == null) {
                     driver = new EmbeddedDriver(directory, driverContext());
                 }
-                String channel = channelTo(self).rejoin(false).reliable(true).tether(true).sparse(false).build();
+                String channel = channelTo(self)
+                        .rejoin(false)
+                        .reliable(true)
+                        .tether(true)
+                        .sparse(false)
+                        .build();
                 subscription = driver.client.addSubscription(channel, streamId);
             });
         }
@@ -87,7 +92,8 @@ public final class AeronNetwork implements Network {
         start();
         setUp("open a link to rank " + rank, () -> {
             String channel = channelTo(rank)
-                    .networkInterface(format(new InetSocketAddress(listener.address().socket().getAddress(), 0)))
+                    .networkInterface(format(
+                            new InetSocketAddress(listener.address().socket().getAddress(), 0)))
                     .sessionId(self)
                     .mtu(mtuBytes(rank))
                     .initialPosition(0, 0, termBytes(rank))

@@ -43,8 +43,8 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
             int mtuBytes = Math.min(interfaceMtu(local), Math.max(MIN_MTU_BYTES, bufferBytes / (2 * peers)));
             // Half of what the drivers leave, if every rank were here and talked to every other.
             long termShare = (freeBytes / ranks - DRIVER_BYTES) / (2L * TERMS_PER_PEER * peers);
-            int termBytes = Integer.highestOneBit(
-                    Math.clamp(termShare, LogBufferDescriptor.TERM_MIN_LENGTH, MAX_TERM_BYTES));
+            int termBytes =
+                    Integer.highestOneBit(Math.clamp(termShare, LogBufferDescriptor.TERM_MIN_LENGTH, MAX_TERM_BYTES));
             Address address = new Address(
                     (InetSocketAddress) channel.getLocalAddress(),
                     Math.min(mtuBytes, termBytes / 8) & -FrameDescriptor.FRAME_ALIGNMENT,

@@ -115,9 +115,7 @@ final class Outbound extends SendChannelEndpoint {
         probeAtNs = nowNs + probeDelayNs;
         expectsAnswer = true;
         if (confirmedPosition >= 0) {
-            heartbeatHeader
-                    .termId((int) (sentPosition / termBytes))
-                    .termOffset((int) (sentPosition % termBytes));
+            heartbeatHeader.termId((int) (sentPosition / termBytes)).termOffset((int) (sentPosition % termBytes));
             transmit(heartbeat.clear());
         } else if (setup.get(HeaderFlyweight.TYPE_FIELD_OFFSET) != 0) {
             transmit(setup.clear());

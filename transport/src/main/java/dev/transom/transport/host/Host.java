@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class Host implements AutoCloseable {
     private static final String PAGE_FILE = "page";
 
-    private record Mate(int rank, RankPage page, Path directory, @Nullable InetSocketAddress doorbell) {}
+    private record Mate(
+            int rank,
+            RankPage page,
+            Path directory,
+            @Nullable InetSocketAddress doorbell) {}
 
     private final @Nullable ScratchDirectory directory;
     private final @Nullable Doorbell doorbell;

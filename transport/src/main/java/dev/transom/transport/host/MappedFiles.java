@@ -27,7 +27,8 @@ public final class MappedFiles {
             }
             ByteBuffer zeros = ZEROS.duplicate();
             for (long done = 0; done < bytes; ) {
-                done += channel.write(zeros.clear().limit((int) Math.min(zeros.capacity(), bytes - done)), position + done);
+                done += channel.write(
+                        zeros.clear().limit((int) Math.min(zeros.capacity(), bytes - done)), position + done);
             }
         } catch (IOException e) {
             Path directory = file.toAbsolutePath().getParent();

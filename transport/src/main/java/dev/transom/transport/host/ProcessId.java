@@ -52,7 +52,8 @@ public record ProcessId(long space, long pid, long started) {
     private static ProcessId current() {
         long pid = ProcessHandle.current().pid();
         try {
-            String namespace = Files.readSymbolicLink(PROC.resolve("self/ns/pid")).toString();
+            String namespace =
+                    Files.readSymbolicLink(PROC.resolve("self/ns/pid")).toString();
             return new ProcessId(MACHINE ^ hash(namespace), pid, Long.parseLong(status(pid)[START_FIELD]));
         } catch (IOException e) {
             return new ProcessId(MACHINE, pid, 0);
