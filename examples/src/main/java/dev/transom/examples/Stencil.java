@@ -1,0 +1,189 @@
+package dev.transom.examples;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+
+import dev.transom.Communicator;
+import dev.transom.Op;
+import dev.transom.RankMain;
+import dev.transom.Window;
+import java.lang.foreign.MemorySegment;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * The stencil of the Parallel Research Kernels. It starts from in(i,j) = i + j and out = 0. Each pass adds a star-shaped
+ * difference of {@code in}, which is 2 everywhere, to {@code out}, and then adds 1 to {@code in}.
+ *
+ * <p>Each rank owns a band of rows. Before a pass it puts the rows that others need into their windows.
+ */
+@Command(name = "stencil", description = "A star stencil on a square grid.", showDefaultValues = true)
+public final class Stencil implements RankMain {
+    private static final int MAX_SIZE = 1 << 20;
+    private static final double TOLERANCE = 1e-8;
+
+    @Option(names = "--size", description = "Points along each side of the grid.")
+    int size = 1000;
+
+    @Option(names = "--radius", description = "Points in each arm of the star.")
+    int radius = 2;
+
+    @Option(names = "--iterations", description = "Timed passes, which follow one that is not timed.")
+    int iterations = 200;
+
+    public static void main(String[] args) {
+        Examples.main(new Stencil(), args);
+    }
+
+    @Override
+    public void run(Communicator world) {
+        Examples.require(iterations >= 1, "--iterations must be at least 1, not " + iterations);
+        Examples.require(radius >= 1, "--radius must be at least 1, not " + radius);
+        Examples.require(
+                size > 2L * radius && size <= MAX_SIZE,
+                "--size must be more than twice the radius and at most " + MAX_SIZE + ", not " + size);
+        try (Band band = new Band(world)) {
+            band.pass();
+            long startNs = System.nanoTime();
+            try (ProgressLine progress = new ProgressLine(world, "passes", iterations)) {
+                for (int done = 0; done < iterations; done++) {
+                    progress.update(done);
+                    band.pass();
+                }
+            }
+            double seconds = (System.nanoTime() - startNs) / 1e9;
+
+            double expected = 2 * (iterations + 1.0);
+            long points = Math.powExact(size - 2L * radius, 2);
+            long right = world.allReduce(band.countPointsNear(expected), Op.SUM);
+            if (right != points) {
+                throw new IllegalStateException(
+                        "wrong result: " + (points - right) + " of " + points + " points are not " + expected);
+            }
+            if (world.rank() == 0) {
+                report(world.size(), points, expected, seconds);
+            }
+        }
+    }
+
+    private void report(int ranks, long points, double value, double seconds) {
+        // A multiplication and an addition for each point of the star, and the increment, as the Kernels count.
+        double flops = (2 * (4.0 * radius + 1) + 1) * points * iterations;
+        System.out.printf(
+                Locale.ROOT,
+                """
+                stencil:  %d x %d grid, radius %d, %d iterations on %d %s
+                verified: all %,d interior points are %.0f
+                rate:     %,.0f MFlop/s, %.3f ms an iteration
+                """,
+                size,
+                size,
+                radius,
+                iterations,
+                ranks,
+                ranks == 1 ? "rank" : "ranks",
+                points,
+                value,
+                flops / seconds / 1e6,
+                seconds * 1e3 / iterations);
+    }
+
+    /** One rank's rows. Its window holds them for {@code in}, with room for {@code radius} more above and below. */
+    private final class Band implements AutoCloseable {
+        private final Communicator world;
+        private final int first;
+        private final int end;
+        private final Window window;
+        private final MemorySegment in;
+        private final double[][] out;
+
+        Band(Communicator world) {
+            this.world = world;
+            first = firstRow(world.rank());
+            end = firstRow(world.rank() + 1);
+            window = world.allocateWindow(offset(world.rank(), end + radius));
+            in = window.memory();
+            out = new double[end - first][size];
+            for (int i = first; i < end; i++) {
+                MemorySegment row = rows(i, i + 1);
+                for (int j = 0; j < size; j++) {
+                    row.setAtIndex(JAVA_DOUBLE, j, i + j);
+                }
+            }
+        }
+
+        private int firstRow(int rank) {
+            return (int) ((long) size * rank / world.size());
+        }
+
+        /** Where a row of the grid lies in the window of {@code rank}. */
+        private long offset(int rank, int row) {
+            return ((long) row - firstRow(rank) + radius) * size * Double.BYTES;
+        }
+
+        private MemorySegment rows(int from, int to) {
+            return in.asSlice(offset(world.rank(), from), ((long) to - from) * size * Double.BYTES);
+        }
+
+        void pass() {
+            putEdges();
+            window.fence();
+            for (int i = Math.max(first, radius); i < Math.min(end, size - radius); i++) {
+                for (int k = 1; k <= radius; k++) {
+                    addArms(i, k);
+                }
+            }
+            for (int i = first; i < end; i++) {
+                increment(rows(i, i + 1));
+            }
+            // Nobody may put the next pass's edges while a neighbour still reads these.
+            world.barrier();
+        }
+
+        /** Bands thinner than the radius need rows from beyond their neighbours, so any rank may want some. */
+        private void putEdges() {
+            for (int rank = 0; rank < world.size(); rank++) {
+                int from = Math.max(first, firstRow(rank) - radius);
+                int to = Math.min(end, firstRow(rank + 1) + radius);
+                if (rank != world.rank() && from < to) {
+                    window.put(rank, offset(rank, from), rows(from, to));
+                }
+            }
+        }
+
+        /** Adds the four points at distance k to each interior point of row i. */
+        private void addArms(int i, int k) {
+            MemorySegment above = rows(i - k, i - k + 1);
+            MemorySegment row = rows(i, i + 1);
+            MemorySegment below = rows(i + k, i + k + 1);
+            double[] sums = out[i - first];
+            double weight = 1.0 / (2.0 * k * radius);
+            for (int j = radius; j < size - radius; j++) {
+                double down = below.getAtIndex(JAVA_DOUBLE, j) - above.getAtIndex(JAVA_DOUBLE, j);
+                double across = row.getAtIndex(JAVA_DOUBLE, (long) j + k) - row.getAtIndex(JAVA_DOUBLE, (long) j - k);
+                sums[j] += weight * (down + across);
+            }
+        }
+
+        private void increment(MemorySegment row) {
+            for (int j = 0; j < size; j++) {
+                row.setAtIndex(JAVA_DOUBLE, j, row.getAtIndex(JAVA_DOUBLE, j) + 1);
+            }
+        }
+
+        long countPointsNear(double expected) {
+            long count = 0;
+            for (int i = Math.max(first, radius); i < Math.min(end, size - radius); i++) {
+                for (int j = radius; j < size - radius; j++) {
+                    count += Math.abs(out[i - first][j] - expected) <= TOLERANCE ? 1 : 0;
+                }
+            }
+            return count;
+        }
+
+        @Override
+        public void close() {
+            window.close();
+        }
+    }
+}

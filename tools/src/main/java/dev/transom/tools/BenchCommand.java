@@ -1,0 +1,95 @@
+package dev.transom.tools;
+
+import dev.transom.Config;
+import dev.transom.tools.bench.BenchRank;
+import dev.transom.tools.bench.Format;
+import dev.transom.tools.bench.Workload;
+import dev.transom.tools.launch.JobPlan;
+import dev.transom.tools.launch.LaunchException;
+import dev.transom.tools.launch.Launcher;
+import dev.transom.tools.launch.Program;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
+
+@Command(
+        name = "bench",
+        description = "Measures latency and throughput between JVMs, and checks the memory it touched.",
+        customSynopsis = "transom bench [OPTION...] [WORKLOAD...]",
+        sortOptions = false)
+final class BenchCommand implements Callable<Integer> {
+    private static final int MAX_ROUND_MS = 10_000;
+
+    @Mixin
+    JobOptions options = new JobOptions();
+
+    @Option(
+            names = "--format",
+            paramLabel = "table|tsv",
+            description = "A table to read (the default), or rows of name, value and unit.")
+    Format format = Format.TABLE;
+
+    @Option(
+            names = "--round-ms",
+            paramLabel = "MS",
+            description = "The least length of a timed round (default: ${DEFAULT-VALUE}). Warm-up scales with it.")
+    int roundMs = 100;
+
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            converter = Names.class,
+            completionCandidates = Names.class,
+            description = "What to measure (default: all): ${COMPLETION-CANDIDATES}.")
+    List<Workload> named = new ArrayList<>();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (roundMs < 1 || roundMs > MAX_ROUND_MS) {
+            throw new LaunchException("--round-ms must be from 1 to " + MAX_ROUND_MS + ", not " + roundMs);
+        }
+        Config config = options.config();
+        Set<Workload> wanted = named.isEmpty() ? EnumSet.allOf(Workload.class) : EnumSet.copyOf(named);
+        Map<Integer, List<Workload>> byRanks =
+                wanted.stream().collect(Collectors.groupingBy(Workload::ranks, TreeMap::new, Collectors.toList()));
+        System.out.print(format.heading(config));
+        for (Map.Entry<Integer, List<Workload>> job : byRanks.entrySet()) {
+            int status = Launcher.run(
+                    new JobPlan(job.getKey(), config, options.jvmOptions, false),
+                    new Program.Compiled(BenchRank.class.getName(), List.of()),
+                    BenchRank.arguments(format, roundMs, job.getValue()));
+            if (status != 0) {
+                return status;
+            }
+        }
+        return 0;
+    }
+
+    static final class Names implements Iterable<String>, ITypeConverter<Workload> {
+        @Override
+        public Iterator<String> iterator() {
+            return Arrays.stream(Workload.values()).map(Workload::label).iterator();
+        }
+
+        @Override
+        public Workload convert(String name) {
+            return Arrays.stream(Workload.values())
+                    .filter(workload -> workload.label().equalsIgnoreCase(name.strip()))
+                    .findFirst()
+                    .orElseThrow(() ->
+                            new TypeConversionException("'" + name + "' is not one of " + String.join(", ", this)));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.transom.tools;
+
+import dev.transom.Config;
+import dev.transom.Transport;
+import dev.transom.tools.launch.LaunchException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say how a job's ranks are started and connected. One left out keeps the environment's setting. */
+final class JobOptions {
+    @Option(
+            names = "--transport",
+            paramLabel = "auto|udp",
+            description = "auto (the default): shared memory within a host. udp: every other rank through Aeron.")
+    @Nullable
+    Transport transport;
+
+    @Option(
+            names = "--simulate-hosts",
+            paramLabel = "K",
+            description = "Deal the ranks over K pretend hosts: direct within one, UDP between them.")
+    @Nullable
+    Integer simulatedHosts;
+
+    @Option(names = "--loss", paramLabel = "P", description = "Drop this share of datagrams: 0.05 is 5%%.")
+    @Nullable
+    Double loss;
+
+    @Option(names = "--jvm-option", paramLabel = "OPTION", description = "An option for every rank's JVM. Repeatable.")
+    List<String> jvmOptions = new ArrayList<>();
+
+    Config config() {
+        try {
+            Config.Builder builder = Config.builder();
+            if (transport != null) {
+                builder.transport(transport);
+            }
+            if (simulatedHosts != null) {
+                builder.simulatedHosts(simulatedHosts);
+            }
+            if (loss != null) {
+                builder.loss(loss);
+            }
+            return builder.build();
+        } catch (IllegalArgumentException e) {
+            throw new LaunchException(String.valueOf(e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.transom.tools.bench;
+
+import dev.transom.Communicator;
+import dev.transom.Config;
+import dev.transom.Op;
+import dev.transom.Transom;
+import dev.transom.Window;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** The program of each rank of a benchmark. */
+public final class BenchRank {
+    private BenchRank() {}
+
+    /** The arguments with which {@link #main} measures these workloads. */
+    public static List<String> arguments(Format format, int roundMs, List<Workload> workloads) {
+        List<String> arguments = new ArrayList<>(List.of(format.name(), Integer.toString(roundMs)));
+        workloads.forEach(workload -> arguments.add(workload.name()));
+        return arguments;
+    }
+
+    /** Takes what {@link #arguments} made. */
+    public static void main(String[] args) {
+        Format format = Format.valueOf(args[0]);
+        long roundNs = TimeUnit.MILLISECONDS.toNanos(Integer.parseInt(args[1]));
+        Config config = Config.defaults();
+        try (Transom transom = Transom.join(config);
+                Arena arena = Arena.ofShared();
+                Window window = transom.world().allocateWindow((long) Steps.WORDS * Long.BYTES)) {
+            Communicator world = transom.world();
+            Steps steps = new Steps(window, world.rank(), arena);
+            for (int i = 2; i < args.length; i++) {
+                Workload workload = Workload.valueOf(args[i]);
+                double figure = new Measurement(world, window, steps, workload, roundNs).run();
+                if (world.rank() == Steps.ORIGIN) {
+                    System.out.println(format.row(workload, figure));
+                }
+            }
+            if (config.loss() > 0) {
+                reportLoss(transom);
+            }
+        }
+    }
+
+    /** Shows that the loss happened: between ranks that share memory there is little to drop. */
+    private static void reportLoss(Transom transom) {
+        Communicator world = transom.world();
+        var statistics = transom.statistics();
+        long sent = world.allReduce(statistics.datagramsSent(), Op.SUM);
+        long dropped = world.allReduce(statistics.datagramsDropped(), Op.SUM);
+        long retransmits = world.allReduce(statistics.retransmits(), Op.SUM);
+        if (world.rank() == Steps.ORIGIN) {
+            System.err.println(
+                    "datagrams: " + sent + " sent, " + dropped + " dropped, " + retransmits + " retransmits");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code transom} command and its subcommands. */
+@NullMarked
+package dev.transom.tools;
+
+import org.jspecify.annotations.NullMarked;
