@@ -19,11 +19,9 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(
         name = "bench",
@@ -50,10 +48,9 @@ final class BenchCommand implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "WORKLOAD",
-            converter = Names.class,
             completionCandidates = Names.class,
             description = "What to measure (default: all): ${COMPLETION-CANDIDATES}.")
-    List<Workload> named = new ArrayList<>();
+    List<String> names = new ArrayList<>();
 
     @Override
     public Integer call() throws InterruptedException {
@@ -61,7 +58,8 @@ final class BenchCommand implements Callable<Integer> {
             throw new LaunchException("--round-ms must be from 1 to " + MAX_ROUND_MS + ", not " + roundMs);
         }
         Config config = options.config();
-        Set<Workload> wanted = named.isEmpty() ? EnumSet.allOf(Workload.class) : EnumSet.copyOf(named);
+        Set<Workload> wanted = names.isEmpty()
+ ? EnumSet.allOf(Workload.class) : EnumSet.copyOf(names.stream().map(BenchCommand::workload).toList());
         Map<Integer, List<Workload>> byRanks =
                 wanted.stream().collect(Collectors.groupingBy(Workload::ranks, TreeMap::new, Collectors.toList()));
         System.out.print(format.heading(config));
@@ -77,19 +75,17 @@ final class BenchCommand implements Callable<Integer> {
         return 0;
     }
 
-    static final class Names implements Iterable<String>, ITypeConverter<Workload> {
+    private static Workload workload(String name) {
+        return Arrays.stream(Workload.values())
+                .filter(workload -> workload.label().equalsIgnoreCase(name.strip()))
+                .findFirst()
+                .orElseThrow(() -> new LaunchException("'" + name + "' is not one of " + String.join(", ", new Names())));
+    }
+
+    static final class Names implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
             return Arrays.stream(Workload.values()).map(Workload::label).iterator();
-        }
-
-        @Override
-        public Workload convert(String name) {
-            return Arrays.stream(Workload.values())
-                    .filter(workload -> workload.label().equalsIgnoreCase(name.strip()))
-                    .findFirst()
-                    .orElseThrow(() ->
-                            new TypeConversionException("'" + name + "' is not one of " + String.join(", ", this)));
         }
     }
 }
