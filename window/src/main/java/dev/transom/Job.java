@@ -2,6 +2,7 @@ package dev.transom;
 
 import dev.transom.transport.host.ScratchDirectory;
 import dev.transom.transport.join.Identity;
+import dev.transom.transport.join.Joining;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -43,6 +44,11 @@ public final class Job implements AutoCloseable {
     /** Where the ranks meet and keep their shared memory. */
     public Path directory() {
         return directory.path();
+    }
+
+    /** Whether the rank has begun to join. If it ends before that, the others wait for it until their timeout. */
+    public boolean hasArrived(int rank) {
+        return Joining.hasArrived(directory(), identity(rank));
     }
 
     /** Deletes the directory and all that is in it. */

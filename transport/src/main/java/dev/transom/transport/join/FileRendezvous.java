@@ -60,6 +60,11 @@ final class FileRendezvous {
         Files.move(draft, apologyOf(identity.rank()));
     }
 
+    /** Whether this rank has left its card. */
+    boolean hasArrived() {
+        return Files.exists(cardOf(identity.rank()));
+    }
+
     private List<Integer> missing() {
         return IntStream.range(0, identity.size())
                 .filter(rank -> !Files.exists(cardOf(rank)))

@@ -21,6 +21,11 @@ import org.agrona.CloseHelper;
 public final class Joining {
     private Joining() {}
 
+    /** Whether a process has come to {@code directory} to join as this rank, be it waiting, running or gone by now. */
+    public static boolean hasArrived(Path directory, Identity identity) {
+        return new FileRendezvous(directory, identity).hasArrived();
+    }
+
     /** Waits until every rank has come. Throws {@link TransportException} with the cause if that fails. */
     public static Seat join(Identity identity, JoinSettings settings) {
         Path jobDirectory = identity.jobDirectory();
