@@ -59,7 +59,8 @@ final class BenchCommand implements Callable<Integer> {
         }
         Config config = options.config();
         Set<Workload> wanted = names.isEmpty()
- ? EnumSet.allOf(Workload.class) : EnumSet.copyOf(names.stream().map(BenchCommand::workload).toList());
+                ? EnumSet.allOf(Workload.class)
+                : EnumSet.copyOf(names.stream().map(BenchCommand::workload).toList());
         Map<Integer, List<Workload>> byRanks =
                 wanted.stream().collect(Collectors.groupingBy(Workload::ranks, TreeMap::new, Collectors.toList()));
         System.out.print(format.heading(config));
@@ -79,7 +80,8 @@ final class BenchCommand implements Callable<Integer> {
         return Arrays.stream(Workload.values())
                 .filter(workload -> workload.label().equalsIgnoreCase(name.strip()))
                 .findFirst()
-                .orElseThrow(() -> new LaunchException("'" + name + "' is not one of " + String.join(", ", new Names())));
+                .orElseThrow(
+                        () -> new LaunchException("'" + name + "' is not one of " + String.join(", ", new Names())));
     }
 
     static final class Names implements Iterable<String> {
