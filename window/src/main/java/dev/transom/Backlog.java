@@ -1,7 +1,6 @@
 package dev.transom;
 
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog {
     private final Lane shared = new Lane();
-    private final Map<Thread, Lane> confined = new IdentityHashMap<>();
+    private final IdentityHashMap<Thread, Lane> confined = new IdentityHashMap<>();
     private int size;
 
     boolean isEmpty() {

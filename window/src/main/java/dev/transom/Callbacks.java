@@ -114,6 +114,7 @@ final class Callbacks implements Condition {
         return "a callback to return";
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the dispatcher writes.
     private int runQueued() {
         lock.lock();
         if (dispatcherId != 0) {

@@ -51,6 +51,7 @@ abstract class Collective {
     }
 
     /** Memory that lasts until the collective ends. */
+    @SuppressWarnings("MustBeClosedChecker") // By release.
     final MemorySegment scratch(long bytes) {
         if (bytes <= MAX_HEAP_SCRATCH_BYTES) {
             return MemorySegment.ofArray(new long[(int) Math.ceilDiv(bytes, Long.BYTES)])

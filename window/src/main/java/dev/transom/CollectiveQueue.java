@@ -155,7 +155,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
     private boolean detach(Collective collective, long number) {
         lock.lock();
         try {
-            if (isMet(number) || (queue.peek() == collective && stage == Stage.MOVING)) {
+            if (isMet(number) || (collective.equals(queue.peek()) && stage == Stage.MOVING)) {
                 return false;
             }
             collective.detach();
@@ -208,6 +208,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
         }
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the engine's lock writes.
     private void finish(@Nullable TransomException failure) {
         Collective ended = requireNonNull(queue.poll());
         Request<?> request = ended.request;

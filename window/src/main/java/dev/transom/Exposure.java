@@ -3,6 +3,7 @@ package dev.transom;
 import dev.transom.codec.Refusal;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ final class Exposure {
     private static final Region EMPTY = new Region(0, new WindowMemory(Operation.NONE, StripeLocks.BORROWED));
 
     private final boolean readOnly;
-    private final @Nullable TreeMap<Long, Region> attached;
+    private final @Nullable NavigableMap<Long, Region> attached;
 
     /** The only region, or the one last found. */
     private @Nullable Region recent;
@@ -66,7 +67,7 @@ final class Exposure {
     }
 
     void attach(long offset, MemorySegment memory) {
-        TreeMap<Long, Region> regions = regions();
+        NavigableMap<Long, Region> regions = regions();
         long bytes = memory.byteSize();
         if (offset < 0 || bytes == 0 || offset + bytes < 0) {
             throw new IllegalArgumentException("cannot attach " + bytes + " bytes at offset " + offset);
@@ -83,7 +84,7 @@ final class Exposure {
         recent = null;
     }
 
-    private TreeMap<Long, Region> regions() {
+    private NavigableMap<Long, Region> regions() {
         if (attached == null) {
             throw new IllegalStateException("only a window from createDynamicWindow can attach and detach memory");
         }

@@ -182,6 +182,7 @@ final class Fence implements Rank.Watcher, Condition {
         return giveUpIfHindered(group.at(-(1 << round)));
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the engine's lock writes.
     private void enter(int next) {
         if (next < group.rounds) {
             round = next;

@@ -101,8 +101,10 @@ final class Group {
     @Nullable
     PeerFailedException hindrance(int member) {
         Departure first = firstFailure();
-        boolean hopeless = first != null
-                && (hasFailed(member) || rank.engine.seat().network().nanoTime() - first.noticedNs() > GRACE_NS);
+        if (first == null) {
+            return null;
+        }
+        boolean hopeless = hasFailed(member) || rank.engine.seat().network().nanoTime() - first.noticedNs() > GRACE_NS;
         return hopeless ? Rank.peerFailed(first) : null;
     }
 

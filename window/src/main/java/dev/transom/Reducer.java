@@ -49,6 +49,7 @@ abstract class Reducer {
     }
 
     /** Right for narrower integers too, once the result is cut to their width. */
+    @SuppressWarnings("IfChainToSwitch")
     static long integer(Op op, long old, long given) {
         if (op == Op.SUM) {
             return old + given;

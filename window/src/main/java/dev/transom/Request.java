@@ -164,7 +164,7 @@ public final class Request<C extends @Nullable Object> {
 
     void runCallback() {
         C given = context;
-        int unused = (int) STATE.getAndBitwiseXor(this, PENDING | IN_CALLBACK);
+        var _ = (int) STATE.getAndBitwiseXor(this, PENDING | IN_CALLBACK);
         try {
             if (handler != null) {
                 handler.onComplete(this, given);

@@ -38,6 +38,7 @@ final class Shrink implements Condition {
     }
 
     /** The new communicator's collectives go through messages: mapping memory could fail on some ranks and not others. */
+    @SuppressWarnings("MustBeClosedChecker") // The territory owns the arena.
     Territory run() {
         Arena arena = Arena.ofShared();
         WindowMemory memory =

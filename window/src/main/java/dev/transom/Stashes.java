@@ -3,7 +3,6 @@ package dev.transom;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps replies for confined destinations until their threads next call. Needs the engine's lock, except where stated. */
@@ -17,7 +16,7 @@ final class Stashes {
         boolean hasReply;
     }
 
-    private final Map<Thread, ArrayDeque<Parcel>> byOwner = new IdentityHashMap<>();
+    private final IdentityHashMap<Thread, ArrayDeque<Parcel>> byOwner = new IdentityHashMap<>();
     private final ArrayDeque<Parcel> spareParcels = new ArrayDeque<>();
     private final ArrayDeque<ArrayDeque<Parcel>> spareQueues = new ArrayDeque<>();
     private final ShapeCursor cursor = new ShapeCursor();

@@ -118,7 +118,7 @@ final class TargetLock {
             answered = rank.await(request.completion(), 0, Math.max(timeoutNs, MIN_ANSWER_WAIT_NS), true);
         } finally {
             if (!answered) {
-                var unused = request.toFuture().thenRun(() -> {
+                var _ = request.toFuture().thenRun(() -> {
                     if (request.longValue() == LockTable.GRANTED) {
                         fire(Step.RELEASE);
                     }

@@ -170,6 +170,7 @@ public final class Transom implements AutoCloseable {
     }
 
     /** The first communicator cannot be made by a collective, so its control memory comes with the ranks' pages. */
+    @SuppressWarnings("MustBeClosedChecker") // The territory owns the arena.
     private Territory worldTerritory(Seat seat) {
         Group group = new Group(rank, IntStream.range(0, seat.ranks()).toArray());
         Route[] routes = new Route[group.size];

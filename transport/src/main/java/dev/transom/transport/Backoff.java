@@ -12,6 +12,7 @@ public final class Backoff {
 
     private Backoff() {}
 
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding lets the holder run when threads outnumber cores.
     public static void pause(long attempt) {
         if (attempt < YIELDS_FROM) {
             Thread.onSpinWait();

@@ -84,6 +84,7 @@ public final class Membership {
         }
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the engine's lock writes.
     private void record(int rank, Departure departure) {
         if (byRank.getAndSet(rank, departure) == null) {
             departed = departed + 1;

@@ -50,6 +50,7 @@ public final class Waiting {
         spinNs = seat.crowded() ? 0 : SPIN_NS;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding lets the awaited rank run when threads outnumber cores.
     public Outcome await(Condition condition, long argument, long timeoutNs, boolean interruptible) {
         boolean interruptDeferred = false;
         boolean reported = false;

@@ -32,6 +32,7 @@ public final class AeronNetwork implements Network {
     private final Listener listener;
     private final Path directory;
     private final Sockets sockets;
+    private final Arrivals arrivals;
     private final @Nullable Outbound[] outboundByRank;
     private final @Nullable Inbound[] inboundByRank;
     private final ArrayList<Outbound> outbounds = new ArrayList<>();
@@ -42,8 +43,6 @@ public final class AeronNetwork implements Network {
     private @Nullable ListeningEndpoint endpoint;
     private @Nullable TransportException setupFailure;
     private int connecting;
-    private int inbounds;
-    private int fairShareBytes;
 
     /** Takes over {@code listener}. The {@code streamId} is the job's own, so that other jobs' datagrams are ignored. */
     public AeronNetwork(
@@ -63,6 +62,7 @@ public final class AeronNetwork implements Network {
         outboundByRank = new Outbound[addresses.size()];
         inboundByRank = new Inbound[addresses.size()];
         sockets = new Sockets(tap);
+        arrivals = new Arrivals(listener, sockets);
         sockets.register(doorbell.channel(), doorbell::answer);
     }
 
@@ -238,7 +238,7 @@ public final class AeronNetwork implements Network {
 
     @Override
     public void close() {
-        Uninterrupted.run(() -> CloseHelper.closeAll(sockets, driver, listener));
+        Uninterrupted.run(() -> CloseHelper.closeAll(sockets, arrivals, driver, listener));
     }
 
     private MediaDriver.Context driverContext() {
@@ -246,7 +246,7 @@ public final class AeronNetwork implements Network {
                 .nanoClock(() -> sockets.nowNs)
                 .receiveChannelEndpointSupplier((channel, dispatcher, status, context) -> {
                     endpoint = new ListeningEndpoint(
-                            listener, sockets, new JobStreams(), channel, dispatcher, status, context);
+                            listener, arrivals, sockets, new JobStreams(), channel, dispatcher, status, context);
                     return endpoint;
                 })
                 .sendChannelEndpointSupplier((channel, status, context) -> {
@@ -292,7 +292,7 @@ public final class AeronNetwork implements Network {
         }
 
         @Override
-        public void onSetup(SetupFlyweight setup, Runnable createImage) {
+        public void onSetup(SetupFlyweight setup, InetSocketAddress source, Runnable createImage) {
             int rank = setup.sessionId();
             // A stream that does not start at the beginning would have a gap.
             if (!isPeer(setup.streamId(), rank)
@@ -301,11 +301,11 @@ public final class AeronNetwork implements Network {
                     || (setup.initialTermId() | setup.activeTermId() | setup.termOffset()) != 0) {
                 return;
             }
-            Inbound inbound = new Inbound(rank, mtuBytes(rank), termBytes(rank), () -> fairShareBytes);
+            Inbound inbound = new Inbound(rank, Math.min(termBytes(rank) / 2, listener.bufferBytes()));
             inboundByRank[rank] = inbound;
-            fairShareBytes = listener.bufferBytes() / ++inbounds;
             try {
                 setUp("accept a link from rank " + rank, () -> {
+                    arrivals.accept(source);
                     createImage.run();
                     requireNonNull(driver).serveClient();
                     inbound.image = requireNonNull(subscription).imageBySessionId(rank);

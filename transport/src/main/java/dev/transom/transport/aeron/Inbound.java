@@ -10,16 +10,13 @@ import io.aeron.logbuffer.FragmentHandler;
 import io.aeron.logbuffer.Header;
 import io.aeron.logbuffer.LogBufferDescriptor;
 import java.net.InetSocketAddress;
-import java.util.function.IntSupplier;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The stream from one rank: its image, and the window that this rank grants it. Needs the engine's lock. */
 final class Inbound implements CongestionControl, FragmentHandler {
     private final int rank;
-    private final int minWindowBytes;
-    private final int maxWindowBytes;
-    private final IntSupplier fairShareBytes;
+    private final int windowBytes;
     private final @Nullable Frame[] terms = new Frame[LogBufferDescriptor.PARTITION_COUNT];
 
     private Network.@Nullable Receiver receiver;
@@ -31,12 +28,9 @@ final class Inbound implements CongestionControl, FragmentHandler {
 
     long datagramsReceived;
 
-    Inbound(int rank, int mtuBytes, int termBytes, IntSupplier fairShareBytes) {
+    Inbound(int rank, int windowBytes) {
         this.rank = rank;
-        this.fairShareBytes = fairShareBytes;
-        // With less, a full frame after a small one would never be let through: no status message is due yet.
-        minWindowBytes = 2 * mtuBytes;
-        maxWindowBytes = termBytes / 2;
+        this.windowBytes = windowBytes;
     }
 
     /** The sender wants to know how far this rank has come. */
@@ -49,9 +43,7 @@ final class Inbound implements CongestionControl, FragmentHandler {
         if (image == null) {
             return 0;
         }
-        if (receiver != to) {
-            receiver = to;
-        }
+        receiver = to;
         int frames = 0;
         long position;
         // One poll stops at the end of a term.
@@ -96,17 +88,17 @@ final class Inbound implements CongestionControl, FragmentHandler {
             boolean lossOccurred) {
         boolean force = statusDue;
         statusDue = false;
-        return CongestionControl.packOutcome(initialWindowLength(), force);
+        return CongestionControl.packOutcome(windowBytes, force);
     }
 
     @Override
     public int initialWindowLength() {
-        return Math.min(Math.max(fairShareBytes.getAsInt(), minWindowBytes), maxWindowBytes);
+        return windowBytes;
     }
 
     @Override
     public int maxWindowLength() {
-        return maxWindowBytes;
+        return windowBytes;
     }
 
     @Override

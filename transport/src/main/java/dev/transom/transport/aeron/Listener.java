@@ -1,6 +1,7 @@
 package dev.transom.transport.aeron;
 
 import static java.net.StandardSocketOptions.SO_RCVBUF;
+import static java.net.StandardSocketOptions.SO_REUSEPORT;
 
 import io.aeron.driver.Configuration;
 import io.aeron.logbuffer.FrameDescriptor;
@@ -13,10 +14,10 @@ import java.net.StandardProtocolFamily;
 import java.nio.channels.DatagramChannel;
 
 /**
- * The one socket on which a rank receives, with buffers sized to what the machine grants. It is bound before the ranks
+ * The port on which a rank receives, with buffers sized to what the machine grants. It is bound before the ranks
  * meet and handed to Aeron later, so that the driver can start on demand and no early datagram is lost.
  *
- * @param bufferBytes the receive buffer that the kernel granted, which all incoming links share
+ * @param bufferBytes the receive buffer that the kernel grants each socket
  */
 public record Listener(DatagramChannel channel, Address address, int bufferBytes) implements AutoCloseable {
     /** The driver's counters and command buffers, at the smallest size that Aeron allows. */
@@ -26,21 +27,23 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
     static final int MAX_TERM_BYTES = Integer.getInteger("term", 1 << 20);
 
     private static final int IP_AND_UDP_HEADER_BYTES = 48;
+
+    /** With fewer than two, a full frame after a small one would wait for a status message that is never due. */
+    private static final int DATAGRAMS_PER_WINDOW = 4;
+
     private static final int TERMS_PER_PEER = 6;
 
     /** Binds to {@code local}, for a job of {@code ranks} whose files have {@code freeBytes} to share. */
     public static Listener bind(InetSocketAddress local, int wantedBufferBytes, int ranks, long freeBytes)
             throws IOException {
-        DatagramChannel channel = DatagramChannel.open(
-                local.getAddress() instanceof Inet4Address
-                        ? StandardProtocolFamily.INET
-                        : StandardProtocolFamily.INET6);
+        DatagramChannel channel = openFor(local);
         try {
             channel.setOption(SO_RCVBUF, wantedBufferBytes).bind(local).configureBlocking(false);
+            // Only now, or the kernel could have picked a port that another rank already has.
+            channel.setOption(SO_REUSEPORT, true);
             int bufferBytes = channel.getOption(SO_RCVBUF);
             int peers = Math.max(1, ranks - 1);
-            // Every link needs a window of two datagrams, and the windows together should fit the buffer.
-            int mtuBytes = Math.min(interfaceMtu(local), Math.max(MIN_MTU_BYTES, bufferBytes / (2 * peers)));
+            int mtuBytes = Math.min(interfaceMtu(local), bufferBytes / DATAGRAMS_PER_WINDOW);
             // Half of what the drivers leave, if every rank were here and talked to every other.
             long termShare = (freeBytes / ranks - DRIVER_BYTES) / (2L * TERMS_PER_PEER * peers);
             int termBytes =
@@ -54,6 +57,30 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
             channel.close();
             throw e;
         }
+    }
+
+    /**
+     * Opens a second socket on this port, to which the kernel gives all that comes from {@code peer}. So each link has a
+     * buffer of its own, and reading allocates nothing: the JDK makes an address whenever a socket's sender changes.
+     */
+    DatagramChannel accept(InetSocketAddress peer) throws IOException {
+        DatagramChannel accepted = openFor(address.socket());
+        try {
+            accepted.setOption(SO_RCVBUF, bufferBytes)
+                    .setOption(SO_REUSEPORT, true)
+                    .configureBlocking(false);
+            return accepted.bind(address.socket()).connect(peer);
+        } catch (IOException e) {
+            accepted.close();
+            throw e;
+        }
+    }
+
+    private static DatagramChannel openFor(InetSocketAddress local) throws IOException {
+        return DatagramChannel.open(
+                local.getAddress() instanceof Inet4Address
+                        ? StandardProtocolFamily.INET
+                        : StandardProtocolFamily.INET6);
     }
 
     private static int interfaceMtu(InetSocketAddress local) throws IOException {

@@ -10,6 +10,7 @@ import io.aeron.logbuffer.FrameDescriptor;
 import io.aeron.protocol.DataHeaderFlyweight;
 import io.aeron.protocol.SetupFlyweight;
 import io.aeron.protocol.StatusMessageFlyweight;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
@@ -25,14 +26,20 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
         Inbound from(int streamId, int rank);
 
         /** Considers a new stream. {@code createImage} hands it to the driver. */
-        void onSetup(SetupFlyweight setup, Runnable createImage);
+        void onSetup(SetupFlyweight setup, InetSocketAddress source, Runnable createImage);
 
         boolean isCutOff(int rank);
     }
 
+    private static final long LISTEN_INTERVAL_NS = 200_000;
+
     private final Listener listener;
+    private final Arrivals arrivals;
     private final Sockets sockets;
     private final Streams streams;
+
+    private long listenAtNs;
+    private volatile boolean knocked;
 
     /** False during cycles that are run only to send. */
     boolean reading;
@@ -43,6 +50,7 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
 
     ListeningEndpoint(
             Listener listener,
+            Arrivals arrivals,
             Sockets sockets,
             Streams streams,
             UdpChannel channel,
@@ -53,22 +61,42 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
         this.listener = listener;
         this.sockets = sockets;
         this.streams = streams;
+        this.arrivals = arrivals;
+        listenAtNs = sockets.nowNs;
     }
 
     @Override
     public void openDatagramChannel(AtomicCounter status) {
         sendDatagramChannel = listener.channel();
         receiveDatagramChannel = listener.channel();
-        sockets.register(listener.channel(), () -> {});
+        sockets.register(listener.channel(), () -> knocked = true);
     }
 
     @Override
     public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
-        InetSocketAddress source = reading ? super.receive(buffer) : null;
+        InetSocketAddress source = reading ? read(buffer) : null;
         if (source != null) {
             sockets.onReceived();
         }
         return source;
+    }
+
+    /** Only new streams come to the listening socket itself, so it is seldom read. */
+    private @Nullable InetSocketAddress read(ByteBuffer buffer) {
+        if (knocked || sockets.nowNs - listenAtNs >= 0) {
+            knocked = false;
+            InetSocketAddress stranger = super.receive(buffer);
+            listenAtNs = sockets.nowNs + (stranger == null ? LISTEN_INTERVAL_NS : LISTEN_INTERVAL_NS / 20);
+            if (stranger != null) {
+                return stranger;
+            }
+        }
+        try {
+            return arrivals.receive(buffer);
+        } catch (IOException e) {
+            errorHandler.onError(e);
+            return null;
+        }
     }
 
     @Override
@@ -100,7 +128,7 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
         if (inbound != null) {
             inbound.onProbe();
         } else {
-            streams.onSetup(setup, () -> super.onSetupMessage(setup, buffer, length, source, transport));
+            streams.onSetup(setup, source, () -> super.onSetupMessage(setup, buffer, length, source, transport));
         }
     }
 

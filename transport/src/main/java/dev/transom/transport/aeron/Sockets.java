@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a rank's endpoints share: a selector to sleep on, the time of the current cycle, and the counts. */
 final class Sockets implements AutoCloseable {
-    private static final Consumer<SelectionKey> ON_READABLE = key -> ((Runnable) key.attachment()).run();
-
     /** Aeron needs this many cycles to turn a gap into a NAK, and reports no work in between. */
     private static final int CYCLES_TO_SETTLE = 3;
 
@@ -61,7 +59,7 @@ final class Sockets implements AutoCloseable {
 
     void sleep(long timeoutNs) {
         try {
-            selector.select(ON_READABLE, Math.ceilDiv(timeoutNs, 1_000_000));
+            selector.select(key -> ((Runnable) key.attachment()).run(), Math.ceilDiv(timeoutNs, 1_000_000));
         } catch (ClosedSelectorException e) {
             // The rank has closed under a waiting thread, which finds that out next.
         } catch (IOException e) {

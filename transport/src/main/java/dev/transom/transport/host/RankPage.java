@@ -86,7 +86,7 @@ public final class RankPage {
     }
 
     void announceNews() {
-        long unused = (long) WORD.getAndAdd(memory, NEWS, 1L);
+        var _ = (long) WORD.getAndAdd(memory, NEWS, 1L);
     }
 
     /** Returns false if the page says so already. */
