@@ -7,8 +7,12 @@ import dev.transom.transport.join.Identity;
 import dev.transom.transport.join.JoinSettings;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +27,13 @@ public final class Config {
     private final Map<String, Object> values;
     private final @Nullable IntFunction<DatagramTap> tapByRank;
     private final long firstSequence;
+    private final List<CallListener> listeners;
 
     private Config(Builder builder) {
         values = Map.copyOf(builder.values);
         tapByRank = builder.tapByRank;
         firstSequence = builder.firstSequence;
+        listeners = List.copyOf(builder.listeners);
     }
 
     /** The settings of the system properties and the environment. */
@@ -52,6 +58,7 @@ public final class Config {
         Builder builder = new Builder().firstSequence(firstSequence);
         builder.values.putAll(values);
         builder.tapByRank = tapByRank;
+        builder.listeners.addAll(listeners);
         return builder;
     }
 
@@ -105,6 +112,17 @@ public final class Config {
         return new TreeMap<>(values).toString();
     }
 
+    /** For one rank: those given to the builder, and a new instance of each provider. */
+    List<CallListener> loadListeners() {
+        List<CallListener> all = new ArrayList<>(listeners);
+        try {
+            ServiceLoader.load(CallListener.class).forEach(all::add);
+        } catch (ServiceConfigurationError e) {
+            throw new TransomException("a listener cannot be loaded: " + e.getMessage(), e);
+        }
+        return all;
+    }
+
     Map<String, String> toEnvironment() {
         Map<String, String> variables = new HashMap<>();
         Setting.ALL.forEach(setting -> variables.put(setting.variable(), Setting.format(get(setting))));
@@ -134,6 +152,7 @@ public final class Config {
     /** Makes a {@link Config}. Not thread-safe. */
     public static final class Builder {
         private final Map<String, Object> values = new HashMap<>();
+        private final List<CallListener> listeners = new ArrayList<>();
         private @Nullable IntFunction<DatagramTap> tapByRank;
         private long firstSequence;
 
@@ -182,6 +201,12 @@ public final class Config {
         /** Sets {@link Config#lossSeed()}. */
         public Builder lossSeed(long value) {
             return set(Setting.LOSS_SEED, value);
+        }
+
+        /** Adds a listener, which every rank that joins with these settings in this JVM tells of its calls. */
+        public Builder listener(CallListener listener) {
+            listeners.add(requireNonNull(listener, "listener"));
+            return this;
         }
 
         /** The settings so far. */

@@ -43,6 +43,9 @@ final class Rank implements Engine.Client {
     final Lingering lingering = new Lingering();
     final HolderWatch holderWatch;
 
+    /** Thread-safe. Null unless the rank has a listener. */
+    final @Nullable Observer observer;
+
     private final int worldRank;
     private final @Nullable Peer[] peers;
     private final @Nullable Dispatcher[] dispatchers;
@@ -51,8 +54,9 @@ final class Rank implements Engine.Client {
     private final Set<Resident> residents = new LinkedHashSet<>();
     private long lastTicket;
 
-    Rank(Seat seat) {
+    Rank(Seat seat, List<CallListener> listeners) {
         worldRank = seat.rank();
+        observer = listeners.isEmpty() ? null : new Observer(worldRank, listeners);
         peers = new Peer[seat.ranks()];
         dispatchers = new Dispatcher[seat.ranks()];
         holderWatch = new HolderWatch(seat);

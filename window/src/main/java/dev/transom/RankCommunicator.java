@@ -47,6 +47,10 @@ final class RankCommunicator implements Communicator, Rank.Resident {
         return BitUtil.align(Control.LOCK_BYTES + Mailbox.bytes(members) + Shrink.bytes(members), Control.LOCK_BYTES);
     }
 
+    int[] worldRanks() {
+        return IntStream.range(0, group.size).map(group::worldRank).toArray();
+    }
+
     @Override
     public int rank() {
         return group.self;

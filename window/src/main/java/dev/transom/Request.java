@@ -34,6 +34,9 @@ public final class Request<C extends @Nullable Object> {
     private @Nullable TransomException failure;
     private @Nullable CompletableFuture<C> future;
 
+    /** The call that it follows, if the rank has a listener. */
+    private @Nullable CallEvent call;
+
     final Operation operation = new Operation(this);
 
     /** The next in the queue of {@link Callbacks}. */
@@ -148,6 +151,9 @@ public final class Request<C extends @Nullable Object> {
         if (rank != owner) {
             rank = owner;
         }
+        if (owner.observer != null) {
+            call = owner.observer.callOf(this);
+        }
     }
 
     /** Ends the operation. Runs no code of the caller's, and returns the ticket of the queued callback, or 0. */
@@ -156,6 +162,9 @@ public final class Request<C extends @Nullable Object> {
         if (outcome != null) {
             failure = outcome;
         }
+        if (owner.observer != null && call != null) {
+            owner.observer.onComplete(call, outcome);
+        }
         if (handler == null && STATE.compareAndSet(this, PENDING, DONE)) {
             return 0;
         }
@@ -163,6 +172,15 @@ public final class Request<C extends @Nullable Object> {
     }
 
     void runCallback() {
+        Observer observer = requireNonNull(rank).observer;
+        if (observer == null) {
+            runHandler();
+        } else {
+            observer.runCallback(call, this::runHandler);
+        }
+    }
+
+    private void runHandler() {
         C given = context;
         var _ = (int) STATE.getAndBitwiseXor(this, PENDING | IN_CALLBACK);
         try {
@@ -199,6 +217,13 @@ public final class Request<C extends @Nullable Object> {
     }
 
     private boolean awaitNs(long timeoutNs) {
+        Observer observer = rank == null ? null : rank.observer;
+        return observer == null
+                ? awaitDone(timeoutNs)
+                : observer.attempt(CallEvent.waitOf(CallEvent.Kind.AWAIT, "await"), () -> awaitDone(timeoutNs));
+    }
+
+    private boolean awaitDone(long timeoutNs) {
         Rank owner = rank;
         if (owner != null) {
             owner.callbacks.requireOutside("await");

@@ -9,6 +9,8 @@ import dev.transom.transport.join.Joining;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.agrona.BitUtil;
@@ -28,14 +30,20 @@ import org.agrona.concurrent.Agent;
  */
 public final class Transom implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger("dev.transom");
+    private static final Scope UNOBSERVED = () -> {};
 
     private final Rank rank;
     private final Communicator world;
     private final AtomicBoolean ended = new AtomicBoolean();
 
     Transom(Seat seat) {
-        rank = new Rank(seat);
-        world = rank.locked(() -> new RankCommunicator(this, worldTerritory(seat)));
+        this(seat, List.of());
+    }
+
+    private Transom(Seat seat, List<CallListener> listeners) {
+        rank = new Rank(seat, listeners);
+        RankCommunicator bare = rank.locked(() -> new RankCommunicator(this, worldTerritory(seat)));
+        world = rank.observer == null ? bare : new ObservedCommunicator(bare, rank.observer, Subject::world);
         try {
             rank.engine.start();
         } catch (TransportException e) {
@@ -44,7 +52,7 @@ public final class Transom implements AutoCloseable {
         }
         try {
             // Until every rank has mapped the pages of its host, none may delete its own.
-            world.barrier();
+            observe(CallEvent.Kind.JOIN, "join", bare::barrier);
         } catch (PeerFailedException | Interruption e) {
             LOG.log(Level.DEBUG, "The program will meet this failure in its first call that it affects", e);
         }
@@ -83,9 +91,12 @@ public final class Transom implements AutoCloseable {
 
     static Transom join(Identity identity, Config config) {
         requireJvmFlag();
+        List<CallListener> listeners = config.loadListeners();
         try {
-            return new Transom(Joining.join(
-                    identity, config.joinSettings(identity, RankCommunicator.controlBytes(identity.size()))));
+            return new Transom(
+                    Joining.join(
+                            identity, config.joinSettings(identity, RankCommunicator.controlBytes(identity.size()))),
+                    listeners);
         } catch (TransportException e) {
             throw new TransomException(String.valueOf(e.getMessage()), e.getCause());
         }
@@ -116,6 +127,15 @@ public final class Transom implements AutoCloseable {
         };
     }
 
+    /**
+     * Opens a scope on this thread, so that listeners attribute the calls in it to one call of a layer, named {@code
+     * name}. Without a listener it does nothing and allocates nothing.
+     */
+    public Scope scope(String name) {
+        Objects.requireNonNull(name, "name");
+        return rank.observer == null ? UNOBSERVED : rank.observer.scope(name);
+    }
+
     /** The traffic so far. */
     public Statistics statistics() {
         Network.Counts counts = rank.locked(rank.engine.seat().network()::counts);
@@ -130,7 +150,7 @@ public final class Transom implements AutoCloseable {
     public void close() {
         rank.callbacks.requireOutside("close");
         if (!ended.getAndSet(true)) {
-            new Leaving(rank).leave();
+            observe(CallEvent.Kind.LEAVE, "leave", new Leaving(rank)::leave);
         }
     }
 
@@ -157,6 +177,14 @@ public final class Transom implements AutoCloseable {
                 rank.engine.membership().declareFailed(rank.worldRank(), reason);
             }
         });
+    }
+
+    private void observe(CallEvent.Kind kind, String name, Runnable wait) {
+        if (rank.observer == null) {
+            wait.run();
+        } else {
+            rank.observer.run(CallEvent.waitOf(kind, name), wait);
+        }
     }
 
     private void fail(Throwable cause) {

@@ -2,6 +2,7 @@ package dev.transom;
 
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongPredicate;
@@ -33,6 +34,12 @@ public interface Window extends AutoCloseable {
 
     /** The memory of {@code rank} for plain loads and stores, if it is mapped here. Valid until {@link #close}. */
     Optional<MemorySegment> sharedMemory(int rank);
+
+    /** Names this rank's window in profiles, traces and reports of conflicts, and returns it. */
+    default Window named(String name) {
+        Objects.requireNonNull(name, "name");
+        return this;
+    }
 
     /** Copies {@code source} to the target. */
     void put(int target, long offset, MemorySegment source);
