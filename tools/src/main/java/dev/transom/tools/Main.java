@@ -35,6 +35,10 @@ public final class Main {
 
     /** Runs a subcommand, and exits with its status. */
     public static void main(String[] args) {
+        System.exit(commandLine().execute(args.length == 0 ? new String[] {"--help"} : args));
+    }
+
+    static CommandLine commandLine() {
         CommandLine command = new CommandLine(new Main())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -44,7 +48,7 @@ public final class Main {
         Objects.requireNonNull(command.getSubcommands().get("run"))
                 .setStopAtPositional(true)
                 .setAllowOptionsAsOptionParameters(true);
-        System.exit(command.execute(args.length == 0 ? new String[] {"--help"} : args));
+        return command;
     }
 
     private static int explainMistake(ParameterException mistake) {

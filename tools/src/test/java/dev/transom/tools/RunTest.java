@@ -49,6 +49,15 @@ class RunTest {
     }
 
     @Test
+    void aClassArchiveThatDoesNotFitIsQuietlyIgnored() throws Exception {
+        write("stale.jsa", "not an archive ".repeat(100));
+        ProcessBuilder command = transom("run", "-n", "1", "ring");
+        command.command().add(1, "-Ddev.transom.class.archive=stale.jsa");
+
+        assertThat(CommandRun.run(folder, command).lines()).containsExactly("0 got 0");
+    }
+
+    @Test
     void linesOfDifferentRanksNeverMix() throws Exception {
         List<String> lines =
                 transom(folder, TestPrograms.run("-n 3", Chatters.class)).lines();

@@ -77,6 +77,7 @@ final class Ranks {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add(AGRONA_OPENS);
         command.add("-D" + TERMINAL_PROPERTY + "=" + terminal);
+        command.addAll(ClassArchive.options(plan.jvmOptions()));
         command.addAll(plan.jvmOptions());
         command.add("-cp");
         command.add(Program.fullClassPath(program.classPath()));
