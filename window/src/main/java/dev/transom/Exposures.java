@@ -1,5 +1,6 @@
 package dev.transom;
 
+import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.IntHashSet;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,15 @@ final class Exposures {
             recentId = id;
         }
         return recent;
+    }
+
+    /** Tells every lock table, those of closed windows included. */
+    void onFailure() {
+        for (Exposure exposure : List.copyOf(byId.values())) {
+            if (exposure.lockTable != null) {
+                exposure.lockTable.onFailure();
+            }
+        }
     }
 
     void withdraw(int id) {

@@ -1,5 +1,6 @@
 package dev.transom;
 
+import dev.transom.transport.host.Departure;
 import java.util.List;
 
 /**
@@ -17,7 +18,9 @@ final class LockTable {
         CANCEL,
         RELEASE,
         /** Releases an exclusive lock whose work may be unfinished. */
-        ABANDON;
+        ABANDON,
+        /** Only what every step does first: takes failed members out. */
+        EVICT;
 
         static final List<Step> ALL = List.of(values());
     }
@@ -54,6 +57,10 @@ final class LockTable {
     }
 
     long execute(Step step, int member, boolean exclusive) {
+        if (group.hasFailed(group.self)) {
+            // The survivors take back what this rank held, and may have given it to another by now.
+            return BUSY;
+        }
         long result = BUSY;
         boolean changed = step != Step.TRY && step != Step.QUEUE;
         boolean hasWaiters;
@@ -66,7 +73,7 @@ final class LockTable {
                 result = acquire(member, exclusive, step == Step.QUEUE);
             } else if (step == Step.CANCEL) {
                 dequeue(member);
-            } else {
+            } else if (step != Step.EVICT) {
                 release(member, step == Step.ABANDON);
             }
             hasWaiters = get(WAITERS) > 0;
@@ -77,6 +84,13 @@ final class LockTable {
             hintNext();
         }
         return result;
+    }
+
+    /** Frees what failed members hold. A waiter that heard of the failure sooner has asked already, and will not again. */
+    void onFailure() {
+        if (group.firstFailure() != null && get(WAITERS) > 0) {
+            execute(Step.EVICT, group.self, false);
+        }
     }
 
     private long acquire(int member, boolean exclusive, boolean queues) {
@@ -151,7 +165,9 @@ final class LockTable {
         long liveWaiters = 0;
         for (int member = 0; member < group.size; member++) {
             long slot = WindowWords.lockSlot(member);
-            if (group.hasFailed(member)) {
+            // Should this rank fail meanwhile, all the others would look failed to it.
+            Departure gone = group.departureOf(member);
+            if (gone != null && gone.failed() && gone.rank() == group.worldRank(member)) {
                 set(slot + TICKET, 0);
                 set(slot + SHARED_HOLDS, 0);
                 release(member, true);

@@ -195,6 +195,7 @@ final class Rank implements Engine.Client {
             if (peer != null) {
                 peer.onFailed(departure);
             }
+            exposures.onFailure();
         }
     }
 

@@ -1,0 +1,128 @@
+package dev.transom;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.assertj.core.api.ThrowableAssertAlternative;
+
+/** A job in which ranks may fail. Those that a test kills or stops are processes, and the others threads. */
+final class FaultyJob implements AutoCloseable {
+    /** What a rank throws in order to fail on purpose. */
+    static final class Crash extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final int ranks;
+    private final Job job;
+    private final Map<Integer, ChildJvm> processes = new TreeMap<>();
+    private final List<Transom> joined = new CopyOnWriteArrayList<>();
+
+    FaultyJob(int ranks, Config.Builder config) {
+        this.ranks = ranks;
+        job = Job.create(ranks, config.build());
+    }
+
+    /** Runs a job of threads alone. */
+    static void run(int ranks, Config.Builder config, RankMain main) throws InterruptedException {
+        try (FaultyJob job = new FaultyJob(ranks, config)) {
+            job.runOthers(main);
+        }
+    }
+
+    static ThrowableAssertAlternative<PeerFailedException> assertBlames(int rank, ThrowingCallable call) {
+        return assertThatExceptionOfType(PeerFailedException.class)
+                .isThrownBy(call)
+                .satisfies(failure -> assertThat(failure.rank())
+                        .as("the rank blamed by '%s'", failure.getMessage())
+                        .isEqualTo(rank));
+    }
+
+    /** Starts {@code rank} as a process that runs an enum constant. */
+    <P extends Enum<P> & RankMain> ChildJvm spawn(int rank, P program) throws IOException {
+        return spawn(rank, program, List.of());
+    }
+
+    /** The words of {@code prefix} come before the {@code java} command. */
+    <P extends Enum<P> & RankMain> ChildJvm spawn(int rank, P program, List<String> prefix) throws IOException {
+        ChildJvm process = new ChildJvm(
+                prefix,
+                job.environment(rank),
+                FaultyJob.class,
+                program.getDeclaringClass().getName(),
+                program.name());
+        processes.put(rank, process);
+        return process;
+    }
+
+    /** Runs the ranks that are not processes, and fails if one throws anything but a {@link Crash}. */
+    void runOthers(RankMain main) throws InterruptedException {
+        List<Throwable> failures = attemptOthers(main).values().stream()
+                .filter(failure -> !(failure instanceof Crash))
+                .toList();
+        if (!failures.isEmpty()) {
+            AssertionError error = new AssertionError("ranks failed. " + processes);
+            failures.forEach(error::addSuppressed);
+            throw error;
+        }
+    }
+
+    /** Runs the ranks that are not processes, and returns what they threw. */
+    Map<Integer, Throwable> attemptOthers(RankMain main) throws InterruptedException {
+        Map<Integer, Throwable> failures = new ConcurrentSkipListMap<>();
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < ranks; i++) {
+            int rank = i;
+            if (!processes.containsKey(rank)) {
+                threads.add(Thread.ofPlatform()
+                        .name("rank-" + rank)
+                        .daemon()
+                        .uncaughtExceptionHandler((thread, failure) -> failures.put(rank, failure))
+                        .start(() -> join(rank).runAndEnd(main)));
+            }
+        }
+        try {
+            for (Thread thread : threads) {
+                thread.join();
+            }
+        } catch (InterruptedException deadline) {
+            failures.values().forEach(deadline::addSuppressed);
+            threads.stream().filter(Thread::isAlive).map(FaultyJob::whereIs).forEach(deadline::addSuppressed);
+            throw deadline;
+        }
+        return failures;
+    }
+
+    /** For a test that drives a rank itself. */
+    Transom join(int rank) {
+        Transom transom = Transom.join(job.identity(rank), job.config());
+        joined.add(transom);
+        return transom;
+    }
+
+    @Override
+    public void close() {
+        processes.values().forEach(ChildJvm::close);
+        joined.forEach(transom -> transom.expel("was still running at the end of its test"));
+        job.close();
+    }
+
+    public static void main(String[] enumAndConstant) throws ReflectiveOperationException {
+        Object program = Class.forName(enumAndConstant[0]).getField(enumAndConstant[1]).get(null);
+        Transom.run((RankMain) requireNonNull(program));
+    }
+
+    private static Throwable whereIs(Thread thread) {
+        Throwable place = new Throwable(thread.getName() + " has not ended");
+        place.setStackTrace(thread.getStackTrace());
+        return place;
+    }
+}
