@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One Aeron subscription per rank, and one exclusive publication to each peer in use. See {@link Network}. */
 public final class AeronNetwork implements Network {
+    /** A rank that has thrown waits until its goodbye is confirmed, so it is still heard for this long. */
+    private static final long LAST_WORDS_NS = 100_000_000;
+
     private final int self;
     private final int streamId;
     private final List<Address> addresses;
@@ -110,6 +113,10 @@ public final class AeronNetwork implements Network {
     @Override
     public void disconnect(int rank) {
         cutOff.set(rank);
+        Inbound inbound = inboundByRank[rank];
+        if (inbound != null) {
+            inbound.deafAtNs = nanoTime() + LAST_WORDS_NS;
+        }
         Outbound outbound = outboundByRank[rank];
         if (outbound != null) {
             outbound.mute();
@@ -321,11 +328,15 @@ public final class AeronNetwork implements Network {
 
         @Override
         public boolean isCutOff(int rank) {
-            return rank >= 0 && cutOff.get(rank);
+            if (rank < 0 || !cutOff.get(rank)) {
+                return false;
+            }
+            Inbound inbound = inboundByRank[rank];
+            return inbound == null || sockets.nowNs - inbound.deafAtNs > 0;
         }
 
         private boolean isPeer(int stream, int rank) {
-            return stream == streamId && rank >= 0 && rank < inboundByRank.length && rank != self && !cutOff.get(rank);
+            return stream == streamId && rank >= 0 && rank < inboundByRank.length && rank != self && !isCutOff(rank);
         }
     }
 }

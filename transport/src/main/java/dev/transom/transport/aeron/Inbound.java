@@ -28,6 +28,9 @@ final class Inbound implements CongestionControl, FragmentHandler {
 
     long datagramsReceived;
 
+    /** When the rank stops being answered, once it has been disconnected. */
+    long deafAtNs;
+
     Inbound(int rank, int windowBytes) {
         this.rank = rank;
         this.windowBytes = windowBytes;
