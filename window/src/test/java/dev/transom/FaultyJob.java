@@ -116,7 +116,8 @@ final class FaultyJob implements AutoCloseable {
     }
 
     public static void main(String[] enumAndConstant) throws ReflectiveOperationException {
-        Object program = Class.forName(enumAndConstant[0]).getField(enumAndConstant[1]).get(null);
+        Object program =
+                Class.forName(enumAndConstant[0]).getField(enumAndConstant[1]).get(null);
         Transom.run((RankMain) requireNonNull(program));
     }
 

@@ -31,7 +31,9 @@ final class Wires {
     }
 
     static ByteBuffer copyOf(ByteBuffer datagram) {
-        return ByteBuffer.allocate(datagram.remaining()).put(datagram.duplicate()).flip();
+        return ByteBuffer.allocate(datagram.remaining())
+                .put(datagram.duplicate())
+                .flip();
     }
 
     Config.Builder between(Topology topology) {
