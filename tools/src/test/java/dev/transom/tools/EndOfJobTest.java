@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EndOfJobTest {
     @TempDir
@@ -113,13 +115,14 @@ class EndOfJobTest {
         assertThat(result.status()).isEqualTo(7);
     }
 
-    @Test
-    void aRankThatNeverJoinsDoesNotHangTheOthers() throws Exception {
-        try (CommandRun run = start("-n 2", OnlyRankZeroJoins.class)) {
+    @ParameterizedTest
+    @CsvSource({"-n 2, 0, 1", "-n 2 --keep-going, 7, 7"})
+    void aRankThatNeverJoinsDoesNotHangTheOthers(String options, String ownStatus, int jobStatus) throws Exception {
+        try (CommandRun run = start(options, OnlyRankZeroJoins.class, ownStatus)) {
             Result result = run.finish("join\n");
 
-            assertThat(result.err()).startsWith("transom: rank 1 ended without joining");
-            assertThat(result.status()).isEqualTo(1);
+            assertThat(result.err()).contains("transom: rank 1 ended without joining");
+            assertThat(result.status()).isEqualTo(jobStatus);
         }
     }
 

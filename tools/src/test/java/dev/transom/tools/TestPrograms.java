@@ -121,12 +121,13 @@ final class TestPrograms {
         }
     }
 
-    /** Rank 0 is the one with input. */
+    /** Rank 0 is the one with input. The others exit with the status that the argument gives. */
     static final class OnlyRankZeroJoins {
-        void main() {
-            if (IO.readln() != null) {
-                Transom.run(Communicator::barrier);
+        void main(String[] args) {
+            if (IO.readln() == null) {
+                System.exit(Integer.parseInt(args[0]));
             }
+            Transom.run(Communicator::barrier);
         }
     }
 

@@ -16,7 +16,7 @@ public final class Launcher {
     private final JobPlan plan;
     private final Job job;
     private final Ranks ranks = new Ranks();
-    private final BitSet succeeded = new BitSet();
+    private final BitSet gone = new BitSet();
     private volatile boolean signalled;
     private boolean cleanedUp;
 
@@ -47,23 +47,25 @@ public final class Launcher {
         for (int running = ranks.all().size(); running > 0; ) {
             Optional<Failure> fatal = ranks.outputFailure().or(this::absentee);
             if (fatal.isPresent()) {
-                return endJob(fatal.get());
+                int fatalStatus = endJob(fatal.get());
+                return status == 0 ? fatalStatus : status;
             }
             RankProcess ended = ranks.nextEnded(CHECK_INTERVAL);
             if (ended == null) {
                 continue;
             }
             running--;
+            gone.set(ended.rank());
             Optional<Failure> failure = ended.failure(Duration.ZERO);
             if (failure.isEmpty()) {
-                succeeded.set(ended.rank());
-            } else if (plan.keepGoing()) {
-                ended.finishOutput();
-                tell(failure.get());
-                status = status == 0 ? firstCause(failure.get()).status() : status;
-            } else {
+                continue;
+            }
+            if (!plan.keepGoing()) {
                 return endJob(firstCause(failure.get()));
             }
+            ended.finishOutput();
+            tell(failure.get());
+            status = status == 0 ? firstCause(failure.get()).status() : status;
         }
         ranks.finishOutput();
         Optional<Failure> lostOutput = ranks.outputFailure();
@@ -85,7 +87,7 @@ public final class Launcher {
 
     /** Ranks that have come to join would wait out their timeout for one that has ended without coming. */
     private Optional<Failure> absentee() {
-        return succeeded.stream()
+        return gone.stream()
                 .filter(rank -> !job.hasArrived(rank))
                 .limit(1)
                 .filter(rank -> ranks.all().stream().anyMatch(other -> job.hasArrived(other.rank())))
