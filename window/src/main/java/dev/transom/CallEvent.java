@@ -45,7 +45,12 @@ public final class CallEvent {
         /** {@link Transom#close}, in which a rank waits for the others to finish. */
         LEAVE,
         /** A {@link Scope}. */
-        SCOPE
+        SCOPE;
+
+        /** Whether the call reads or writes a window's memory at a target. */
+        public boolean isTransfer() {
+            return compareTo(SIGNAL) <= 0;
+        }
     }
 
     private final Kind kind;
@@ -60,6 +65,8 @@ public final class CallEvent {
     long offset = NONE;
     long signalOffset = NONE;
     long bytes;
+    int depth;
+    boolean hasRequest;
     boolean waits;
     boolean timedOut;
     long startNs;
@@ -179,7 +186,7 @@ public final class CallEvent {
 
     /** Whether the call was given a request, so that {@link CallListener#onComplete} follows unless it throws. */
     public boolean hasRequest() {
-        return request != null;
+        return hasRequest;
     }
 
     /** Whether the call waits for something: a value, a completion, or another rank. */
@@ -197,7 +204,7 @@ public final class CallEvent {
         return startNs;
     }
 
-    /** When the call returned. Valid from its end. */
+    /** When the call returned, and 0 until then. */
     public long endNs() {
         return endNs;
     }
@@ -210,7 +217,7 @@ public final class CallEvent {
         return endNs - startNs - nestedNs;
     }
 
-    /** When the call's request completed. Valid from then. */
+    /** When the call's request completed, and 0 until then. */
     public long completedNs() {
         return completedNs;
     }

@@ -92,6 +92,14 @@ public final class Config {
         return get(Setting.SOCKET_BUFFER);
     }
 
+    /**
+     * Whether {@link RankStatus#calls} counts the transfers of every path, which costs what any listener does. {@code
+     * transom.count.calls}, default {@code false}.
+     */
+    public boolean countCalls() {
+        return get(Setting.COUNT_CALLS);
+    }
+
     /** Over how many pretend hosts ranks are dealt in turn. {@code transom.simulated.hosts}, default 1. */
     public int simulatedHosts() {
         return get(Setting.SIMULATED_HOSTS);
@@ -115,6 +123,9 @@ public final class Config {
     /** For one rank: those given to the builder, and a new instance of each provider. */
     List<CallListener> loadListeners() {
         List<CallListener> all = new ArrayList<>(listeners);
+        if (countCalls()) {
+            all.add(new CallCounter());
+        }
         try {
             ServiceLoader.load(CallListener.class).forEach(all::add);
         } catch (ServiceConfigurationError e) {
@@ -186,6 +197,11 @@ public final class Config {
         /** Sets {@link Config#socketBuffer()}. */
         public Builder socketBuffer(int value) {
             return set(Setting.SOCKET_BUFFER, value);
+        }
+
+        /** Sets {@link Config#countCalls()}. */
+        public Builder countCalls(boolean value) {
+            return set(Setting.COUNT_CALLS, value);
         }
 
         /** Sets {@link Config#simulatedHosts()}. */

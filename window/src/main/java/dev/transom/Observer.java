@@ -1,6 +1,7 @@
 package dev.transom;
 
 import dev.transom.CallEvent.Kind;
+import dev.transom.transport.host.LiveCounters;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Times a rank's calls, works out their scopes, and tells its listeners. Exists only if there are any. Thread-safe. */
 final class Observer {
     private static final System.Logger LOG = System.getLogger("dev.transom");
+
+    /** Callbacks that each open a scope and issue the next request would otherwise make a chain without end. */
+    private static final int MAX_SCOPE_DEPTH = 32;
 
     /** Where one thread is. */
     private static final class Position {
@@ -66,6 +70,7 @@ final class Observer {
 
     <R extends Request<?>> R follow(CallEvent call, R request, Runnable work) {
         call.request = request;
+        call.hasRequest = true;
         run(call, work);
         return request;
     }
@@ -73,7 +78,10 @@ final class Observer {
     Scope scope(String name) {
         CallEvent scope = new CallEvent(Kind.SCOPE, name, Subject.NONE);
         Position position = start(scope);
-        position.scope = scope;
+        scope.depth = scope.scope == null ? 1 : scope.scope.depth + 1;
+        if (scope.depth <= MAX_SCOPE_DEPTH) {
+            position.scope = scope;
+        }
         return () -> end(scope, position);
     }
 
@@ -104,6 +112,14 @@ final class Observer {
         }
     }
 
+    void publish(LiveCounters counters) {
+        for (CallListener listener : listeners) {
+            if (listener instanceof CallCounter counter) {
+                counter.publish(counters);
+            }
+        }
+    }
+
     private Position start(CallEvent call) {
         Position position = positions.get();
         call.id = lastId.incrementAndGet();
@@ -123,6 +139,8 @@ final class Observer {
             CallEvent enclosing = innermost.enclosing;
             innermost.endNs = System.nanoTime();
             innermost.ended = true;
+            // A listener that keeps the event must not thereby keep the program's buffers.
+            innermost.request = null;
             innermost.enclosing = null;
             if (enclosing != null) {
                 enclosing.nestedNs += innermost.endNs - innermost.startNs;

@@ -6,6 +6,8 @@ import dev.transom.transport.Frame;
 import dev.transom.transport.Seat;
 import dev.transom.transport.Waiting;
 import dev.transom.transport.host.Departure;
+import dev.transom.transport.host.Gauge;
+import dev.transom.transport.host.LiveCounters;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -225,6 +227,7 @@ final class Rank implements Engine.Client {
         if (!stashes.isEmpty()) {
             stashes.abandon(false);
         }
+        publishCounters();
     }
 
     @Override
@@ -240,6 +243,19 @@ final class Rank implements Engine.Client {
     @Override
     public void handOverCallbacks() {
         callbacks.handOver();
+    }
+
+    private void publishCounters() {
+        long sent = 0;
+        for (Peer peer : peers) {
+            sent += peer == null ? 0 : peer.inFlight.sent - engine.seat().firstSequence();
+        }
+        LiveCounters counters = engine.seat().host().counters();
+        counters.set(Gauge.OPERATIONS_SENT, sent);
+        counters.set(Gauge.OPERATIONS_HELD_BACK, lastTicket);
+        if (observer != null) {
+            observer.publish(counters);
+        }
     }
 
     private Dispatcher dispatcher(int rank) {

@@ -42,6 +42,9 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
     static final Setting<Long> LOSS_SEED =
             new Setting<>("transom.loss.seed", 1L, Long::valueOf, seed -> true, "a whole number");
 
+    static final Setting<Boolean> COUNT_CALLS =
+            new Setting<>("transom.count.calls", false, Setting::parseBoolean, on -> true, "true or false");
+
     static final List<Setting<?>> ALL = List.of(
             TRANSPORT,
             PROGRESS,
@@ -50,6 +53,7 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
             DIRECTORY,
             SOCKET_BUFFER,
             SIMULATED_HOSTS,
+            COUNT_CALLS,
             LOSS,
             LOSS_SEED);
 
@@ -98,6 +102,14 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
                 Setting::parseDuration,
                 value -> value.compareTo(Duration.ofMillis(300)) >= 0 && value.toDays() <= 3650,
                 "a time from 300ms to ten years, with its unit (ms, s, m or h)");
+    }
+
+    private static boolean parseBoolean(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw new IllegalArgumentException(text);
+        };
     }
 
     private static Duration parseDuration(String text) {

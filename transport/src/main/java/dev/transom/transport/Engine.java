@@ -1,6 +1,8 @@
 package dev.transom.transport;
 
 import dev.transom.transport.host.Departure;
+import dev.transom.transport.host.Gauge;
+import dev.transom.transport.host.LiveCounters;
 import java.lang.System.Logger.Level;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +73,7 @@ public final class Engine implements AutoCloseable {
         lock.lock();
         try {
             membership.start();
+            publishCounters();
         } finally {
             lock.unlock();
         }
@@ -179,6 +182,7 @@ public final class Engine implements AutoCloseable {
             work += client.doWork();
             if (detector.poll(nowNs)) {
                 client.onTick();
+                publishCounters();
             }
             work += links.drain();
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -187,6 +191,16 @@ public final class Engine implements AutoCloseable {
         work += membership.version() - version;
         waiting.onCycle(work);
         return work;
+    }
+
+    private void publishCounters() {
+        LiveCounters counters = seat.host().counters();
+        counters.set(Gauge.RANK, seat.rank());
+        counters.set(Gauge.RANKS, seat.ranks());
+        counters.set(Gauge.BYTES_SENT, links.bytesSent);
+        counters.set(Gauge.FRAMES_HELD_BACK, links.framesHeldBack);
+        counters.set(Gauge.RETRANSMITS, network.retransmits());
+        counters.set(Gauge.PUBLISHED_AT, System.currentTimeMillis());
     }
 
     /** Needs the lock. A rank that may have lost part of a stream cannot go on. */

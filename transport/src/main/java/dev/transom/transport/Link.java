@@ -104,9 +104,11 @@ public final class Link {
         int length = position;
         position = FRAME_HEADER_BYTES;
         records = 0;
+        links.bytesSent += length;
         if (!closed && (congested || !network.offer(rank, open, length))) {
             open.length = length;
             refused.add(open);
+            links.framesHeldBack++;
             congested = true;
             open = links.takeFrame();
         }

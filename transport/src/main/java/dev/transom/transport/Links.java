@@ -15,6 +15,9 @@ final class Links {
     private final ArrayList<Link> unsent = new ArrayList<>();
     private final ArrayDeque<Frame> spareFrames = new ArrayDeque<>();
 
+    long bytesSent;
+    long framesHeldBack;
+
     Links(int ranks, Network network, long firstSequence, Runnable onUnsent) {
         this.network = network;
         this.onUnsent = onUnsent;

@@ -68,6 +68,9 @@ public final class Membership {
             return;
         }
         history.add(departure);
+        if (failed) {
+            FlightEvents.onPeerFailure(seat.rank(), departure);
+        }
         seat.host().publish(departure);
         record(rank, departure);
         if (failed && rank != seat.rank()) {

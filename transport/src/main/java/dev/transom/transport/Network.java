@@ -52,6 +52,11 @@ public interface Network extends AutoCloseable {
 
     Counts counts();
 
+    /** One of the {@link #counts}, for a caller that must not allocate. */
+    default long retransmits() {
+        return counts().retransmits();
+    }
+
     @Override
     void close();
 }

@@ -1,7 +1,6 @@
 package dev.transom.transport;
 
 import dev.transom.transport.host.RankPage;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -19,8 +18,6 @@ public final class Waiting {
         CLOSED
     }
 
-    private static final System.Logger LOG = System.getLogger("dev.transom");
-    private static final long REPORT_AFTER_NS = 60_000_000_000L;
     private static final long SPIN_NS = 20_000;
     private static final long YIELD_NS = 1_000_000;
 
@@ -34,7 +31,7 @@ public final class Waiting {
     private final Network network;
     private final RankPage page;
     private final @Nullable ProgressThread progressThread;
-    private final int rank;
+    private final Seat seat;
     private final long spinNs;
     private final AtomicBoolean socketsTaken = new AtomicBoolean();
     private final ArrayList<Thread> sleepers = new ArrayList<>();
@@ -46,14 +43,15 @@ public final class Waiting {
         this.progressThread = progressThread;
         network = seat.network();
         page = seat.host().ownPage();
-        rank = seat.rank();
+        this.seat = seat;
         spinNs = seat.crowded() ? 0 : SPIN_NS;
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // Yielding lets the awaited rank run when threads outnumber cores.
     public Outcome await(Condition condition, long argument, long timeoutNs, boolean interruptible) {
         boolean interruptDeferred = false;
-        boolean reported = false;
+        LongWait longWait = null;
+        long noticeNs = LongWait.FIRST_NOTICE_NS;
         long startNs = network.nanoTime();
         long busyNs = startNs;
         try {
@@ -76,9 +74,9 @@ public final class Waiting {
                     }
                     interruptDeferred = Thread.interrupted();
                 }
-                if (waitedNs >= REPORT_AFTER_NS && !reported) {
-                    reported = true;
-                    LOG.log(Level.WARNING, "Rank " + rank + " has waited 60 s for " + condition.describe(argument));
+                if (waitedNs >= noticeNs) {
+                    noticeNs = LongWait.nextNoticeNs(waitedNs);
+                    longWait = LongWait.notice(longWait, seat, condition, argument, waitedNs);
                 }
                 if (work > 0) {
                     busyNs = nowNs;
@@ -94,6 +92,9 @@ public final class Waiting {
                 }
             }
         } finally {
+            if (longWait != null) {
+                longWait.end();
+            }
             if (interruptDeferred) {
                 Thread.currentThread().interrupt();
             }

@@ -239,6 +239,11 @@ public final class AeronNetwork implements Network {
     }
 
     @Override
+    public long retransmits() {
+        return sockets.retransmits;
+    }
+
+    @Override
     public Counts counts() {
         return new Counts(sockets.datagramsSent, sockets.datagramsDropped, sockets.retransmits, outbounds.size());
     }

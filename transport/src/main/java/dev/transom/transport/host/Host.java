@@ -27,11 +27,17 @@ public final class Host implements AutoCloseable {
     private final @Nullable ScratchDirectory directory;
     private final @Nullable Doorbell doorbell;
     private final RankPage ownPage;
+    private final LiveCounters counters;
     private final Int2ObjectHashMap<Mate> mateByRank = new Int2ObjectHashMap<>();
     private final List<Mate> mates = new ArrayList<>();
     private final Int2ObjectHashMap<ProcessId> processByRank = new Int2ObjectHashMap<>();
 
-    private Host(MemorySegment page, @Nullable ScratchDirectory directory, @Nullable Doorbell doorbell) {
+    private Host(
+            MemorySegment page,
+            LiveCounters counters,
+            @Nullable ScratchDirectory directory,
+            @Nullable Doorbell doorbell) {
+        this.counters = counters;
         this.directory = directory;
         this.doorbell = doorbell;
         ownPage = new RankPage(page);
@@ -40,7 +46,7 @@ public final class Host implements AutoCloseable {
     /** A host with no files or sockets, which no other rank can share. */
     public static Host isolated(int rank, long annexBytes) {
         long[] words = new long[Math.toIntExact((RankPage.BYTES + annexBytes + 7) / 8)];
-        Host host = new Host(MemorySegment.ofArray(words), null, null);
+        Host host = new Host(MemorySegment.ofArray(words), LiveCounters.unseen(), null, null);
         host.add(new Mate(rank, host.ownPage, Path.of(""), null));
         return host;
     }
@@ -53,7 +59,11 @@ public final class Host implements AutoCloseable {
         try {
             doorbell = new Doorbell();
             MappedFiles.fillWithZeros(directory.path().resolve(PAGE_FILE), 0, RankPage.BYTES + annexBytes);
-            Host host = new Host(mapPage(directory.path(), annexBytes), directory, doorbell);
+            Host host = new Host(
+                    mapPage(directory.path(), annexBytes),
+                    LiveCounters.createIn(directory.path()),
+                    directory,
+                    doorbell);
             host.ownPage.initialise(nonce, promisesBeats, doorbell.port());
             host.add(rank, host.ownPage, directory.path());
             return host;
@@ -75,6 +85,10 @@ public final class Host implements AutoCloseable {
     /** Records the process of a rank on this machine, whether or not it shares memory. */
     public void watch(int rank, ProcessId process) {
         processByRank.put(rank, process);
+    }
+
+    public LiveCounters counters() {
+        return counters;
     }
 
     public RankPage ownPage() {

@@ -12,6 +12,8 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -64,6 +66,25 @@ public final class ScratchDirectory implements AutoCloseable {
         return new ScratchDirectory(path);
     }
 
+    /** Those in {@code parent} of this user's running processes. */
+    public static List<Path> inUse(Path parent) throws IOException {
+        // The owner of a new file is the one name for this user that needs no entry in the password database.
+        try (ScratchDirectory own = create(parent)) {
+            return inUse(parent, Files.getOwner(own.path));
+        }
+    }
+
+    /** One of {@link #inUse}, and those in it whose processes run. Nothing if it is gone by now. */
+    public static List<Path> withChildrenInUse(Path directory) throws IOException {
+        try {
+            List<Path> all = inUse(directory, Files.getOwner(directory));
+            all.add(directory);
+            return all;
+        } catch (NoSuchFileException gone) {
+            return List.of();
+        }
+    }
+
     public Path path() {
         return path;
     }
@@ -74,10 +95,24 @@ public final class ScratchDirectory implements AutoCloseable {
         OPEN.remove(path);
     }
 
+    private static List<Path> inUse(Path parent, UserPrincipal user) throws IOException {
+        List<Path> found = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(parent)) {
+            for (Path entry : entries) {
+                ProcessId process = processOf(entry, user);
+                if (process != null && !process.hasEnded()) {
+                    found.add(entry);
+                }
+            }
+        }
+        return found;
+    }
+
     private static void sweep(Path parent, UserPrincipal user) {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(parent)) {
             for (Path entry : entries) {
-                if (isAbandoned(entry, user)) {
+                ProcessId process = processOf(entry, user);
+                if (process != null && process.hasEnded()) {
                     delete(entry);
                 }
             }
@@ -86,18 +121,19 @@ public final class ScratchDirectory implements AutoCloseable {
         }
     }
 
-    private static boolean isAbandoned(Path entry, UserPrincipal user) throws IOException {
+    /** Null unless {@code entry} is such a directory, and this user's. */
+    private static @Nullable ProcessId processOf(Path entry, UserPrincipal user) throws IOException {
         Matcher name = NAME.matcher(entry.getFileName().toString());
         try {
             return name.matches()
-                    && new ProcessId(
-                                    Long.parseUnsignedLong(name.group(3), 16),
-                                    Long.parseLong(name.group(1)),
-                                    Long.parseLong(name.group(2)))
-                            .hasEnded()
-                    && Files.getOwner(entry, LinkOption.NOFOLLOW_LINKS).equals(user);
+                            && Files.getOwner(entry, LinkOption.NOFOLLOW_LINKS).equals(user)
+                    ? new ProcessId(
+                            Long.parseUnsignedLong(name.group(3), 16),
+                            Long.parseLong(name.group(1)),
+                            Long.parseLong(name.group(2)))
+                    : null;
         } catch (NoSuchFileException sweptByAnother) {
-            return false;
+            return null;
         }
     }
 
