@@ -52,8 +52,8 @@
         <field name="bytes" id="3" type="uint16"/>
         <field name="runs" id="4" type="uint16"/>
         <field name="action" id="5" type="uint16" description="What to do, with the data type and operator"/>
-        <field name="acknowledge" id="6" type="uint8" description="1 asks for an Acknowledgement"/>
-        <field name="chained" id="7" type="uint8" description="1 refuses it if the request before was refused"/>
+        <field name="flags" id="6" type="uint16"
+               description="1 asks for an Acknowledgement; 2 refuses it if the request before was refused"/>
     </sbe:message>
     <sbe:message name="CompareExchange" id="3" description="Answered by a Reply of `bytes` bytes">
         <field name="exposure" id="1" type="int32"/>

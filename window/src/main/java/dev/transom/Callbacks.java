@@ -59,7 +59,7 @@ final class Callbacks implements Condition {
     }
 
     boolean isDispatching() {
-        return dispatcherId == Thread.currentThread().threadId();
+        return dispatcherId != 0 && dispatcherId == Thread.currentThread().threadId();
     }
 
     void requireOutside(String call) {

@@ -14,10 +14,6 @@ final class Checks {
         return !segment.isAccessibleBy(NOBODY);
     }
 
-    static boolean isUsable(MemorySegment segment) {
-        return segment.isAccessibleBy(Thread.currentThread()) && segment.scope().isAlive();
-    }
-
     /** Checks those buffers of an operation that its action uses. */
     static void requireBuffers(Action action, MemorySegment source, MemorySegment destination) {
         if (action.writes) {

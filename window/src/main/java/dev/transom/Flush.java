@@ -23,8 +23,7 @@ final class Flush {
                 throw Rank.peerFailed(failed);
             }
         }
-        // The stores must be visible before this thread's next load, as they would be after a round trip.
-        VarHandle.fullFence();
+        route.fenceStores();
     }
 
     /**

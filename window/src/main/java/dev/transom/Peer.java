@@ -258,7 +258,7 @@ final class Peer {
                 return true;
             }
             boolean last = !signals && operation.sentBytes + bytes == operation.bytes;
-            onWritten(operation, operation.action.fetches ? bytes : 0, last);
+            onWritten(open, operation, operation.action.fetches ? bytes : 0, last);
             operation.sentBytes += bytes;
         } while (operation.sentBytes < operation.bytes);
         if (signals) {
@@ -266,15 +266,15 @@ final class Peer {
             writer.writeScalar(
                     open, exposure, operation.signalAction, operation.signalOffset, Long.BYTES, operation.signal);
             if (operation.bytes > 0) {
-                writer.chain();
+                writer.flag(open, AccessRecord.CHAINED);
             }
-            onWritten(operation, 0, true);
+            onWritten(open, operation, 0, true);
             open.send();
         }
         return true;
     }
 
-    private void onWritten(Operation operation, int replyBytes, boolean last) {
+    private void onWritten(Link open, Operation operation, int replyBytes, boolean last) {
         Route route = operation.route();
         if (operation.followed) {
             route.lastFollowed = ++inFlight.sent;
@@ -284,7 +284,7 @@ final class Peer {
         if (!operation.followed && replyBytes == 0) {
             return;
         } else if (replyBytes == 0) {
-            writer.askForAcknowledgement();
+            writer.flag(open, AccessRecord.ACKNOWLEDGE);
         }
         Awaited awaited = inFlight.await(route, replyBytes);
         if (operation.followed) {

@@ -20,6 +20,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
     private final Call kind;
     private final Group group;
     private final Rank rank;
+    private final Callbacks callbacks;
     private final Mutex engineLock;
     private final Route own;
     private final Fence fence;
@@ -35,6 +36,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
         Control control = territory.control();
         group = control.group;
         rank = group.rank;
+        callbacks = rank.callbacks;
         engineLock = rank.engine.lock;
         own = routes[group.self];
         fence = new Fence(control, routes);
@@ -90,7 +92,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
 
     @Override
     public void flush(int target) {
-        rank.callbacks.requireOutside("flush");
+        callbacks.requireOutside("flush");
         Flush.one(route(target), true);
     }
 
@@ -203,7 +205,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
 
     @Override
     public void close() {
-        rank.callbacks.requireOutside("close");
+        callbacks.requireOutside("close");
         if (closing.getAndSet(true)) {
             return;
         }
@@ -255,7 +257,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
     }
 
     private void beginWait(String call) {
-        rank.callbacks.requireOutside(call);
+        callbacks.requireOutside(call);
         own.requireOpen();
     }
 }

@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,22 +16,45 @@ import org.jspecify.annotations.Nullable;
  * <p>Operators are told apart by identity, because the JIT folds such tests for a constant operator and does not fold a
  * switch.
  */
-abstract class Reducer {
+final class Reducer {
     private static final int OPS = Op.values().length;
-    private static final AtomicReferenceArray<@Nullable Reducer> BY_TYPE_AND_OP =
-            new AtomicReferenceArray<>(DataType.values().length * OPS);
+    private static final Reducer[] BY_TYPE_AND_OP = Arrays.stream(DataType.values())
+            .flatMap(type -> Arrays.stream(Op.values()).map(op -> new Reducer(type, op)))
+            .toArray(Reducer[]::new);
 
-    /** Combines {@code bytes} of elements of {@code source} into those of {@code target}. */
-    abstract void combine(MemorySegment target, long targetOffset, MemorySegment source, long sourceOffset, int bytes);
+    /** The loops for one type and operator. They have no state. */
+    interface Loops {
+        void combine(MemorySegment target, long targetOffset, MemorySegment source, long sourceOffset, int bytes);
+    }
+
+    private final DataType type;
+    private final Op op;
+
+    /** For any memory, and for native memory alone. Made on first use; a race only makes one twice. */
+    private final @Nullable Loops[] loops = new Loops[2];
+
+    private Reducer(DataType type, Op op) {
+        this.type = type;
+        this.op = op;
+    }
 
     static Reducer of(DataType type, Op op) {
-        int index = type.ordinal() * OPS + op.ordinal();
-        Reducer reducer = BY_TYPE_AND_OP.get(index);
-        if (reducer == null) {
-            reducer = specialise(type, op);
-            BY_TYPE_AND_OP.set(index, reducer);
+        return BY_TYPE_AND_OP[type.ordinal() * OPS + op.ordinal()];
+    }
+
+    /** Combines {@code bytes} of elements of {@code source} into those of {@code target}. */
+    void combine(MemorySegment target, long targetOffset, MemorySegment source, long sourceOffset, int bytes) {
+        if (op == Op.REPLACE) {
+            Blocks.copy(source, sourceOffset, target, targetOffset, bytes);
+        } else if (op != Op.NO_OP) {
+            int variant = Blocks.isNative(target) && Blocks.isNative(source) ? 1 : 0;
+            Loops chosen = loops[variant];
+            if (chosen == null) {
+                chosen = specialise(variant == 1);
+                loops[variant] = chosen;
+            }
+            chosen.combine(target, targetOffset, source, sourceOffset, bytes);
         }
-        return reducer;
     }
 
     static void requireSupported(DataType type, Op op) {
@@ -104,10 +127,10 @@ abstract class Reducer {
      * Loads {@link ReducerLoops} once more, with its type and operator as constants. Each pair thus gets loops of its
      * own, which the JIT can vectorise, from source that is written once.
      */
-    private static Reducer specialise(DataType type, Op op) {
+    private Loops specialise(boolean nativeOnly) {
         try (InputStream template = requireNonNull(Reducer.class.getResourceAsStream("ReducerLoops.class"))) {
-            return (Reducer) MethodHandles.lookup()
-                    .defineHiddenClassWithClassData(template.readAllBytes(), List.of(type, op), true)
+            return (Loops) MethodHandles.lookup()
+                    .defineHiddenClassWithClassData(template.readAllBytes(), List.of(type, op, nativeOnly), true)
                     .lookupClass()
                     .getDeclaredConstructor()
                     .newInstance();

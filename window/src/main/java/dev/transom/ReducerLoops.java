@@ -1,5 +1,8 @@
 package dev.transom;
 
+import static dev.transom.Reducer.floating;
+import static dev.transom.Reducer.integer;
+import static dev.transom.Reducer.rankValues;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
@@ -12,74 +15,61 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 
 /** The template of a {@link Reducer} for one type and operator. Only its copies are ever initialised. */
-final class ReducerLoops extends Reducer {
+final class ReducerLoops implements Reducer.Loops {
     private static final DataType TYPE = parameter(DataType.class, 0);
     private static final Op OP = parameter(Op.class, 1);
+    private static final boolean NATIVE_ONLY = parameter(Boolean.class, 2);
     private static final int SIZE = TYPE.byteSize();
+    private static final int HALF = SIZE / 2;
 
     @Override
-    void combine(MemorySegment target, long targetOffset, MemorySegment source, long sourceOffset, int bytes) {
-        if (OP == Op.REPLACE) {
-            Blocks.copy(source, sourceOffset, target, targetOffset, bytes);
-        } else if (OP != Op.NO_OP) {
-            for (int i = 0, count = bytes / SIZE; i < count; i++) {
-                combineOne(target, targetOffset + (long) i * SIZE, source, sourceOffset + (long) i * SIZE);
+    @SuppressWarnings("IfChainToSwitch") // As in Reducer.
+    public void combine(
+            MemorySegment anyTarget, long targetOffset, MemorySegment anySource, long sourceOffset, int bytes) {
+        MemorySegment target = NATIVE_ONLY ? Blocks.asNative(anyTarget) : anyTarget;
+        MemorySegment source = NATIVE_ONLY ? Blocks.asNative(anySource) : anySource;
+        // The accesses stand in the loop itself: helpers would be compiled first, and then be too big to inline.
+        for (int i = 0, count = bytes / SIZE; i < count; i++) {
+            long at = targetOffset + (long) i * SIZE;
+            long from = sourceOffset + (long) i * SIZE;
+            if (TYPE == DataType.LONG) {
+                long old = target.get(JAVA_LONG_UNALIGNED, at);
+                target.set(JAVA_LONG_UNALIGNED, at, integer(OP, old, source.get(JAVA_LONG_UNALIGNED, from)));
+            } else if (TYPE == DataType.DOUBLE) {
+                double old = target.get(JAVA_DOUBLE_UNALIGNED, at);
+                target.set(JAVA_DOUBLE_UNALIGNED, at, floating(OP, old, source.get(JAVA_DOUBLE_UNALIGNED, from)));
+            } else if (TYPE == DataType.INT) {
+                int old = target.get(JAVA_INT_UNALIGNED, at);
+                target.set(JAVA_INT_UNALIGNED, at, (int) integer(OP, old, source.get(JAVA_INT_UNALIGNED, from)));
+            } else if (TYPE == DataType.FLOAT) {
+                float old = target.get(JAVA_FLOAT_UNALIGNED, at);
+                target.set(JAVA_FLOAT_UNALIGNED, at, (float) floating(OP, old, source.get(JAVA_FLOAT_UNALIGNED, from)));
+            } else if (TYPE == DataType.SHORT) {
+                short old = target.get(JAVA_SHORT_UNALIGNED, at);
+                target.set(JAVA_SHORT_UNALIGNED, at, (short) integer(OP, old, source.get(JAVA_SHORT_UNALIGNED, from)));
+            } else if (TYPE == DataType.BYTE) {
+                target.set(JAVA_BYTE, at, (byte) integer(OP, target.get(JAVA_BYTE, at), source.get(JAVA_BYTE, from)));
+            } else {
+                combinePair(target, at, source, from);
             }
         }
     }
 
-    private static void combineOne(MemorySegment target, long at, MemorySegment source, long from) {
-        if (TYPE == DataType.DOUBLE) {
-            target.set(JAVA_DOUBLE_UNALIGNED, at, floating(OP, floatingAt(target, at), floatingAt(source, from)));
-        } else if (TYPE == DataType.FLOAT) {
-            target.set(
-                    JAVA_FLOAT_UNALIGNED, at, (float) floating(OP, floatingAt(target, at), floatingAt(source, from)));
-        } else if (OP == Op.MIN_LOC || OP == Op.MAX_LOC) {
-            combinePair(target, at, source, from);
-        } else {
-            setInteger(target, at, integer(OP, integerAt(target, at), integerAt(source, from)));
-        }
-    }
-
     private static void combinePair(MemorySegment target, long at, MemorySegment source, long from) {
-        int half = SIZE / 2;
+        long old = Blocks.load(target, at, HALF);
+        long given = Blocks.load(source, from, HALF);
+        long givenIndex = Blocks.load(source, from + HALF, HALF);
         int order = TYPE == DataType.FLOAT_INT || TYPE == DataType.DOUBLE_LONG
-                ? rankValues(OP, floatingAt(target, at), floatingAt(source, from))
-                : rankValues(OP, integerAt(target, at), integerAt(source, from));
-        if (order < 0 || (order == 0 && integerAt(source, from + half) < integerAt(target, at + half))) {
-            setInteger(target, at, integerAt(source, from));
-            setInteger(target, at + half, integerAt(source, from + half));
+                ? rankValues(OP, floatingOf(old), floatingOf(given))
+                : rankValues(OP, old, given);
+        if (order < 0 || (order == 0 && givenIndex < Blocks.load(target, at + HALF, HALF))) {
+            Blocks.store(target, at, HALF, given);
+            Blocks.store(target, at + HALF, HALF, givenIndex);
         }
     }
 
-    private static double floatingAt(MemorySegment segment, long at) {
-        return isWide() ? segment.get(JAVA_DOUBLE_UNALIGNED, at) : segment.get(JAVA_FLOAT_UNALIGNED, at);
-    }
-
-    private static long integerAt(MemorySegment segment, long at) {
-        if (TYPE == DataType.BYTE) {
-            return segment.get(JAVA_BYTE, at);
-        } else if (TYPE == DataType.SHORT) {
-            return segment.get(JAVA_SHORT_UNALIGNED, at);
-        }
-        return isWide() ? segment.get(JAVA_LONG_UNALIGNED, at) : segment.get(JAVA_INT_UNALIGNED, at);
-    }
-
-    private static void setInteger(MemorySegment segment, long at, long value) {
-        if (TYPE == DataType.BYTE) {
-            segment.set(JAVA_BYTE, at, (byte) value);
-        } else if (TYPE == DataType.SHORT) {
-            segment.set(JAVA_SHORT_UNALIGNED, at, (short) value);
-        } else if (isWide()) {
-            segment.set(JAVA_LONG_UNALIGNED, at, value);
-        } else {
-            segment.set(JAVA_INT_UNALIGNED, at, (int) value);
-        }
-    }
-
-    /** Whether a value, or each half of a pair, has eight bytes. */
-    private static boolean isWide() {
-        return TYPE == DataType.LONG || TYPE == DataType.DOUBLE || SIZE > Long.BYTES;
+    private static double floatingOf(long bits) {
+        return HALF == Long.BYTES ? Double.longBitsToDouble(bits) : Float.intBitsToFloat((int) bits);
     }
 
     private static <T> T parameter(Class<T> type, int index) {

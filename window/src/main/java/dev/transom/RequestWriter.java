@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Encodes requests into a link's frames; {@link Server} decodes them. Needs the engine's lock. */
 final class RequestWriter {
-    private static final int ACCESS_BYTES = AccessEncoder.BLOCK_LENGTH;
+    private static final int ACCESS_BYTES = AccessRecord.BYTES;
     private static final int RUN_BYTES = RunEncoder.ENCODED_LENGTH;
     private static final int PIECE_HEADER_BYTES = ACCESS_BYTES + ReachEncoder.ENCODED_LENGTH;
 
@@ -21,12 +21,12 @@ final class RequestWriter {
     /** With less room than this, a piece starts a new frame. */
     private static final int MIN_PIECE_BYTES = 512;
 
-    private final AccessEncoder access = new AccessEncoder();
     private final ReachEncoder reach = new ReachEncoder();
     private final RunEncoder run = new RunEncoder();
     private final CompareExchangeEncoder compareExchange = new CompareExchangeEncoder();
     private final LockEncoder lock = new LockEncoder();
     private final ShapeCursor cursor = new ShapeCursor();
+    private int lastAccess;
 
     /** The most consecutive bytes that go as one record. */
     static int maxSmallBytes(Link link) {
@@ -54,14 +54,9 @@ final class RequestWriter {
         }
     }
 
-    /** Asks for an acknowledgement of the access just written. */
-    void askForAcknowledgement() {
-        access.acknowledge((short) 1);
-    }
-
-    /** Makes the access just written depend on the success of the one before. */
-    void chain() {
-        access.chained((short) 1);
+    /** Adds one of {@link AccessRecord}'s flags to the access just written. */
+    void flag(Link link, int flag) {
+        AccessRecord.addFlag(link.frame().buffer, lastAccess, flag);
     }
 
     void writeAcknowledgementRequest(Link link) {
@@ -150,14 +145,8 @@ final class RequestWriter {
 
     private int header(Link link, int exposure, Action action, long offset, int bytes, int runs, int tailBytes) {
         int at = link.append(AccessEncoder.TEMPLATE_ID, ACCESS_BYTES + tailBytes);
-        access.wrap(link.frame().buffer, at)
-                .exposure(exposure)
-                .displacement(offset)
-                .bytes(bytes)
-                .runs(runs)
-                .action(action.code)
-                .acknowledge((short) 0)
-                .chained((short) 0);
+        AccessRecord.write(link.frame().buffer, at, exposure, offset, bytes, runs, action.code);
+        lastAccess = at;
         return at;
     }
 }

@@ -34,6 +34,7 @@ final class Route {
     /** Set on the direct path, except for this rank's own dynamic window. */
     final @Nullable WindowMemory memory;
 
+    private final Callbacks callbacks;
     private final long size;
     private final long writableSize;
 
@@ -47,6 +48,11 @@ final class Route {
 
     private volatile long callbackTicket;
 
+    /** Whether direct stores may still be in the processor's buffer. Only the window's creator clears or trusts it. */
+    private boolean unfenced;
+
+    private final long creatorId = Thread.currentThread().threadId();
+
     /** The sequence numbers of the last requests sent with and without a {@link Request}. Need the engine's lock. */
     long lastFollowed;
 
@@ -55,6 +61,7 @@ final class Route {
     /** Needs the engine's lock. Without {@code memory}, another member is reached through messages. */
     Route(Group group, int member, int exposure, long size, boolean readOnly, @Nullable WindowMemory memory) {
         rank = group.rank;
+        callbacks = rank.callbacks;
         worldRank = group.worldRank(member);
         this.member = member;
         this.exposure = exposure;
@@ -111,20 +118,42 @@ final class Route {
     void put(long offset, MemorySegment source) {
         long bytes = source.byteSize();
         WindowMemory direct = openMemory;
-        if (direct != null && fits(offset, bytes, writableSize) && Checks.isUsable(source)) {
-            direct.put(offset, source, 0, bytes);
-        } else {
+        if (direct == null || !fits(offset, bytes, writableSize)) {
             transfer(Action.PUT, offset, source, Operation.NONE, bytes);
+            return;
         }
+        try {
+            // Tested here too, where the JIT's profile is of the application's sizes alone: see get.
+            if (bytes == Long.BYTES) {
+                direct.store(offset, Long.BYTES, Blocks.load(source, 0, Long.BYTES));
+            } else {
+                direct.put(offset, source, 0, bytes);
+            }
+        } catch (RuntimeException e) {
+            // The JDK has checked the buffer before it copied. This only says the same in Transom's words.
+            check(Action.PUT, offset, source, Operation.NONE, bytes);
+            throw e;
+        }
+        onStored();
     }
 
     void get(long offset, MemorySegment destination) {
         long bytes = destination.byteSize();
         WindowMemory direct = openMemory;
-        if (direct != null && fits(offset, bytes, size) && Checks.isUsable(destination) && !destination.isReadOnly()) {
-            direct.get(offset, destination, 0, bytes);
-        } else {
+        if (direct == null || !fits(offset, bytes, size)) {
             transfer(Action.GET, offset, Operation.NONE, destination, bytes);
+            return;
+        }
+        try {
+            // With no call left in a loop of small gets, the JIT lifts the checks out and the cache misses overlap.
+            if (bytes == Long.BYTES) {
+                direct.getWord(offset, destination);
+            } else {
+                direct.get(offset, destination, 0, bytes);
+            }
+        } catch (RuntimeException e) {
+            check(Action.GET, offset, Operation.NONE, destination, bytes);
+            throw e;
         }
     }
 
@@ -135,6 +164,7 @@ final class Route {
         Peer remote = openPeer;
         if (direct != null) {
             direct.apply(action, offset, source, 0, destination, 0, bytes);
+            onStored();
         } else if (remote == null || !remote.trySend(this, action, offset, source, destination, bytes)) {
             submit(start(null, action, offset, bytes).buffers(source, destination));
         }
@@ -144,13 +174,14 @@ final class Route {
         WindowMemory direct = openMemory;
         if (direct != null && fits(offset, bytes, writableSize)) {
             direct.store(offset, bytes, bits);
+            onStored();
         } else {
             sendScalar(Action.PUT, offset, bytes, bits);
         }
     }
 
     long getScalar(long offset, int bytes, String call) {
-        rank.callbacks.requireOutside(call);
+        callbacks.requireOutside(call);
         WindowMemory direct = openMemory;
         if (direct != null && fits(offset, bytes, size)) {
             return direct.load(offset, bytes);
@@ -162,13 +193,14 @@ final class Route {
         WindowMemory direct = openMemory;
         if (direct != null && fitsAtomic(offset, bytes) && type.supports(op)) {
             direct.accumulate(offset, bits, type, bytes, op);
+            onStored();
         } else {
             sendScalar(Action.of(Action.Kind.ACCUMULATE, type, op), offset, bytes, bits);
         }
     }
 
     long fetchScalar(long offset, long bits, DataType type, int bytes, Op op, String call) {
-        rank.callbacks.requireOutside(call);
+        callbacks.requireOutside(call);
         WindowMemory direct = openMemory;
         if (direct != null && fitsAtomic(offset, bytes) && type.supports(op)) {
             return direct.accumulate(offset, bits, type, bytes, op);
@@ -177,7 +209,7 @@ final class Route {
     }
 
     long compareAndExchange(long offset, DataType type, int bytes, long expected, long bits, String call) {
-        rank.callbacks.requireOutside(call);
+        callbacks.requireOutside(call);
         WindowMemory direct = openMemory;
         if (direct != null && fitsAtomic(offset, bytes)) {
             return direct.compareAndExchange(offset, bytes, expected, bits);
@@ -219,12 +251,13 @@ final class Route {
             peer.submit(operation);
         } else {
             DirectPath.apply(operation);
+            onStored();
         }
         if (!followed) {
             Caller.current().sending.giveBack(operation.request);
         }
         rank.collectStashed();
-        rank.callbacks.run();
+        callbacks.run();
     }
 
     /** As {@link #submit}, for a caller that is about to wait for the answer. */
@@ -256,9 +289,24 @@ final class Route {
         return callbackTicket;
     }
 
+    /**
+     * Makes this thread's direct stores visible before its next load, as they would be after a round trip. That takes
+     * 5 ns, so the thread that is most likely to care skips it when it has only fetched.
+     */
+    void fenceStores() {
+        if (Thread.currentThread().threadId() != creatorId) {
+            VarHandle.fullFence();
+        } else if (unfenced) {
+            unfenced = false;
+            VarHandle.fullFence();
+        } else {
+            VarHandle.acquireFence();
+        }
+    }
+
     /** Whether a flush has nothing to do but order memory. */
     boolean isDirectAndQuiet() {
-        return openMemory != null && rank.callbacks.isMet(callbackTicket) && failure == null;
+        return openMemory != null && (callbackTicket == 0 || callbacks.isMet(callbackTicket)) && failure == null;
     }
 
     /** Set once the target has failed. */
@@ -291,6 +339,12 @@ final class Route {
     @Override
     public String toString() {
         return member == worldRank ? "rank " + member : "rank " + member + " (rank " + worldRank + " of the world)";
+    }
+
+    private void onStored() {
+        if (!unfenced) {
+            unfenced = true;
+        }
     }
 
     private void sendScalar(Action action, long offset, int bytes, long bits) {

@@ -3,7 +3,6 @@ package dev.transom;
 import static dev.transom.transport.MalformedFrameException.require;
 import static java.util.Objects.requireNonNull;
 
-import dev.transom.codec.AccessDecoder;
 import dev.transom.codec.AcknowledgementEncoder;
 import dev.transom.codec.CompareExchangeDecoder;
 import dev.transom.codec.LockDecoder;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * {@link WindowMemory} and answers, all in order of arrival. Needs the engine's lock.
  */
 final class Server {
-    private static final int VERSION = AccessDecoder.SCHEMA_VERSION;
+    private static final int VERSION = LockDecoder.SCHEMA_VERSION;
     private static final int RUN_BYTES = RunDecoder.ENCODED_LENGTH;
 
     /** Far more than an origin that keeps to its credit can cause. */
@@ -32,7 +31,6 @@ final class Server {
     private final Engine engine;
     private final Exposures exposures;
     private final int origin;
-    private final AccessDecoder access = new AccessDecoder();
     private final ReachDecoder reach = new ReachDecoder();
     private final RunDecoder run = new RunDecoder();
     private final CompareExchangeDecoder compareExchange = new CompareExchangeDecoder();
@@ -54,26 +52,23 @@ final class Server {
     }
 
     void onAccess(Frame frame, int at, int length) {
-        require(length >= AccessDecoder.BLOCK_LENGTH, "an access is cut short");
-        access.wrap(frame.buffer, at, AccessDecoder.BLOCK_LENGTH, VERSION);
-        Action action = Action.ofAccess(access.action());
+        require(length >= AccessRecord.BYTES, "an access is cut short");
+        long fields = AccessRecord.fields(frame.buffer, at);
+        Action action = Action.ofAccess(AccessRecord.action(fields));
         require(action != null, "an access has an unknown action");
         requireNonNull(action);
-        int bytes = access.bytes();
-        int runs = access.runs();
-        int runsAt = at + AccessDecoder.BLOCK_LENGTH + (runs == 0 ? 0 : ReachDecoder.ENCODED_LENGTH);
+        int bytes = AccessRecord.bytes(fields);
+        int runs = AccessRecord.runs(fields);
+        int runsAt = at + AccessRecord.BYTES + (runs == 0 ? 0 : ReachDecoder.ENCODED_LENGTH);
         int dataAt = runsAt + runs * RUN_BYTES;
         require(dataAt + (action.writes ? bytes : 0) == at + length, "an access has the wrong length");
-        long offset = access.displacement();
+        int exposure = AccessRecord.exposure(frame.buffer, at);
+        long offset = AccessRecord.displacement(frame.buffer, at);
         long extent = runs == 0
                 ? bytes
-                : reach.wrap(frame.buffer, at + AccessDecoder.BLOCK_LENGTH).bytes();
+                : reach.wrap(frame.buffer, at + AccessRecord.BYTES).bytes();
         long placementBits = runs == 0 ? bytes : checkRuns(frame, runsAt, runs, extent, bytes);
-        acknowledgementDue |= access.acknowledge() != 0;
-        int exposure = access.exposure();
-        if (access.chained() != 0 && lastRejected == served) {
-            served++;
-            reject(exposure, lastRefusal, offset, extent);
+        if (AccessRecord.flags(fields) != 0 && !obeyFlags(AccessRecord.flags(fields), exposure, offset, extent)) {
             return;
         }
         Exposure.Region region = admit(exposure, action, offset, extent, placementBits);
@@ -150,6 +145,17 @@ final class Server {
         if (link != null) {
             link.send();
         }
+    }
+
+    /** Returns false if that has rejected the request. */
+    private boolean obeyFlags(int flags, int exposure, long offset, long extent) {
+        acknowledgementDue |= (flags & AccessRecord.ACKNOWLEDGE) != 0;
+        if ((flags & AccessRecord.CHAINED) == 0 || lastRejected != served) {
+            return true;
+        }
+        served++;
+        reject(exposure, lastRefusal, offset, extent);
+        return false;
     }
 
     /** Counts a request, and returns the region that it may touch, or else rejects it. */

@@ -40,14 +40,14 @@ final class StripeLocks {
     /** Takes the lock for the byte at {@code offset}, and returns what {@link #unlock} needs. */
     long lock(long offset) {
         long lock = (offset >>> STRIPE_SHIFT & mask) * LOCK_BYTES;
-        if (!WORD.compareAndSet(words, lock, 0L, token)) {
+        if (!WORD.compareAndSet(Blocks.asNative(words), lock, 0L, token)) {
             lockTaken(lock);
         }
         return lock;
     }
 
     void unlock(long lock) {
-        WORD.setRelease(words, lock, 0L);
+        WORD.setRelease(Blocks.asNative(words), lock, 0L);
     }
 
     private void lockTaken(long lock) {

@@ -25,6 +25,10 @@ final class WindowMemory {
         Blocks.copy(segment, offset, destination, destinationOffset, bytes);
     }
 
+    void getWord(long offset, MemorySegment destination) {
+        Blocks.store(destination, 0, Long.BYTES, Blocks.load(segment, offset, Long.BYTES));
+    }
+
     void store(long offset, int bytes, long bits) {
         Blocks.store(segment, offset, bytes, bits);
     }

@@ -4,7 +4,7 @@ import static dev.transom.transport.MalformedFrameException.require;
 
 import dev.transom.codec.DepartureDecoder;
 import dev.transom.codec.FrameHeaderDecoder;
-import dev.transom.codec.RecordHeaderDecoder;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Checks arriving frames, and cuts them into records. Needs the engine's lock. */
@@ -13,7 +13,6 @@ final class Inbox implements Network.Receiver {
     private final Engine.Client client;
     private final long[] nextSequence;
     private final FrameHeaderDecoder frameHeader = new FrameHeaderDecoder();
-    private final RecordHeaderDecoder recordHeader = new RecordHeaderDecoder();
 
     Inbox(Seat seat, Membership membership, Engine.Client client) {
         this.membership = membership;
@@ -40,9 +39,9 @@ final class Inbox implements Network.Receiver {
         int position = start;
         while (position < end) {
             require(end - position >= Link.RECORD_HEADER_BYTES, "a record's header is cut short");
-            recordHeader.wrap(frame.buffer, position);
-            int length = recordHeader.length();
-            int templateId = recordHeader.templateId();
+            int header = frame.buffer.getInt(position, ByteOrder.LITTLE_ENDIAN);
+            int length = (char) header;
+            int templateId = header >>> Link.TEMPLATE_ID_SHIFT;
             require(length >= Link.RECORD_HEADER_BYTES && length <= end - position, "a record has a wrong length");
             int body = position + Link.RECORD_HEADER_BYTES;
             if (templateId != DepartureDecoder.TEMPLATE_ID) {

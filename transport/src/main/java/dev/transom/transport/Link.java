@@ -2,6 +2,7 @@ package dev.transom.transport;
 
 import dev.transom.codec.FrameHeaderEncoder;
 import dev.transom.codec.RecordHeaderEncoder;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 
 /**
@@ -12,6 +13,10 @@ import java.util.ArrayDeque;
  */
 public final class Link {
     public static final int RECORD_HEADER_BYTES = RecordHeaderEncoder.ENCODED_LENGTH;
+
+    /** A record's header is read and written as one int, its length in the low half. */
+    static final int TEMPLATE_ID_SHIFT = RecordHeaderEncoder.templateIdEncodingOffset() * Byte.SIZE;
+
     private static final int FRAME_HEADER_BYTES = FrameHeaderEncoder.ENCODED_LENGTH;
 
     /** A long burst leaves in parts, so that the target applies one while the origin writes the next. */
@@ -22,7 +27,6 @@ public final class Link {
     private final Network network;
     private final int frameBytes;
     private final FrameHeaderEncoder frameHeader = new FrameHeaderEncoder();
-    private final RecordHeaderEncoder recordHeader = new RecordHeaderEncoder();
     private final ArrayDeque<Frame> refused = new ArrayDeque<>();
 
     private Frame open;
@@ -75,7 +79,7 @@ public final class Link {
             links.onUnsent(this);
         }
         int start = position;
-        recordHeader.wrap(open.buffer, start).length(length).templateId(templateId);
+        open.buffer.putInt(start, templateId << TEMPLATE_ID_SHIFT | length, ByteOrder.LITTLE_ENDIAN);
         position = start + length;
         records++;
         return start + RECORD_HEADER_BYTES;

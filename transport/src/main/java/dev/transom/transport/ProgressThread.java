@@ -15,7 +15,6 @@ final class ProgressThread {
     private static final VarHandle CALLER_ACTIVE_NS =
             Handles.field(MethodHandles.lookup(), "callerActiveNs", long.class);
 
-    private static final long CALLER_GONE_AFTER_NS = 30_000;
     private static final long MIN_STANDBY_NS = 50_000;
     private static final long MAX_STANDBY_NS = 1_000_000;
 
@@ -33,7 +32,7 @@ final class ProgressThread {
         this.engine = engine;
         this.client = client;
         network = seat.network();
-        callerActiveNs = network.nanoTime() - CALLER_GONE_AFTER_NS;
+        callerActiveNs = network.nanoTime() - MAX_STANDBY_NS;
         thread = Thread.ofPlatform()
                 .name("transom-progress-" + seat.rank())
                 .daemon()
@@ -54,7 +53,7 @@ final class ProgressThread {
     }
 
     void takeOver(long nowNs) {
-        onCallerActive(nowNs - CALLER_GONE_AFTER_NS);
+        onCallerActive(nowNs - MAX_STANDBY_NS);
         LockSupport.unpark(thread);
     }
 
@@ -65,15 +64,20 @@ final class ProgressThread {
 
     private void run() {
         long standbyNs = MIN_STANDBY_NS;
+        long stoodByAtNs = network.nanoTime();
         while (!engine.isClosed()) {
             // A stray interrupt would turn every sleep into a spin.
             Thread.interrupted();
-            if (woken || network.nanoTime() - (long) CALLER_ACTIVE_NS.getOpaque(this) < CALLER_GONE_AFTER_NS) {
+            long nowNs = network.nanoTime();
+            long callerGoneNs = nowNs - (long) CALLER_ACTIVE_NS.getOpaque(this);
+            if (woken || callerGoneNs < standbyNs / 2) {
+                // A caller that is back this soon is in a loop of calls, and each visit would only disturb it.
+                boolean soon = nowNs - stoodByAtNs < MAX_STANDBY_NS;
+                standbyNs = soon ? Math.min(2 * standbyNs, MAX_STANDBY_NS) : MIN_STANDBY_NS;
                 woken = false;
                 LockSupport.parkNanos(standbyNs);
-                standbyNs = Math.min(2 * standbyNs, MAX_STANDBY_NS);
+                stoodByAtNs = network.nanoTime();
             } else {
-                standbyNs = MIN_STANDBY_NS;
                 client.handOverCallbacks();
                 engine.cycleOrSleep(Long.MAX_VALUE);
             }

@@ -45,8 +45,8 @@ public final class Host implements AutoCloseable {
 
     /** A host with no files or sockets, which no other rank can share. */
     public static Host isolated(int rank, long annexBytes) {
-        long[] words = new long[Math.toIntExact((RankPage.BYTES + annexBytes + 7) / 8)];
-        Host host = new Host(MemorySegment.ofArray(words), LiveCounters.unseen(), null, null);
+        Host host = new Host(
+                Arena.ofAuto().allocate(RankPage.BYTES + annexBytes, Long.BYTES), LiveCounters.unseen(), null, null);
         host.add(new Mate(rank, host.ownPage, Path.of(""), null));
         return host;
     }
