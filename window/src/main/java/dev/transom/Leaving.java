@@ -5,6 +5,8 @@ import dev.transom.transport.Membership;
 import dev.transom.transport.Waiting;
 import dev.transom.transport.host.Departure;
 import dev.transom.transport.host.Uninterrupted;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,11 @@ final class Leaving {
 
     private @Nullable RuntimeException closeResidents() {
         RuntimeException first = null;
-        for (Rank.Resident resident : rank.locked(rank::residents).reversed()) {
+        // A layer's work goes first, because it may be using any window.
+        List<Rank.Resident> residents = rank.locked(rank::residents).reversed().stream()
+                .sorted(Comparator.comparing(resident -> !(resident instanceof Completer.Unfinished)))
+                .toList();
+        for (Rank.Resident resident : residents) {
             try {
                 resident.close();
             } catch (RuntimeException e) {

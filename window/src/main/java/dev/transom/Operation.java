@@ -164,6 +164,8 @@ final class Operation {
 
     String describe() {
         Route on = route;
-        return on == null ? "a collective call" : "its " + action.kind + " on " + on + " to complete";
+        return on == null
+                ? "a collective call or the work of a layer"
+                : "its " + action.kind + " on " + on + " to complete";
     }
 }

@@ -30,7 +30,7 @@ final class Rank implements Engine.Client {
         boolean isIdle();
     }
 
-    /** An open window or communicator. */
+    /** An open window or communicator, or a layer's unfinished work. */
     interface Resident {
         void onFailure(int worldRank, Departure departure);
 

@@ -136,6 +136,24 @@ public final class Transom implements AutoCloseable {
         return rank.observer == null ? UNOBSERVED : rank.observer.scope(name);
     }
 
+    /**
+     * Accepts {@code request} for work that the caller does itself, so that a layer built on Transom can offer calls that
+     * take requests. The request is pending until the returned completer ends it.
+     *
+     * @param stop run if this rank leaves the job first, while its windows and communicators are still open. It should
+     *     return once the work no longer touches its buffers. The request then fails, unless it has been ended.
+     * @throws IllegalStateException if the request is pending, or this rank is leaving
+     */
+    public Completer begin(Request<?> request, Runnable stop) {
+        Objects.requireNonNull(stop, "stop");
+        return rank.locked(() -> {
+            if (ended.get()) {
+                throw new IllegalStateException("this rank has left the job");
+            }
+            return new Completer(rank, request, stop);
+        });
+    }
+
     /** The traffic so far. */
     public Statistics statistics() {
         Network.Counts counts = rank.locked(rank.engine.seat().network()::counts);
