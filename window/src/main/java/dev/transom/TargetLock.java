@@ -4,7 +4,7 @@ import dev.transom.LockTable.Step;
 import dev.transom.transport.Condition;
 import dev.transom.transport.Waiting;
 import dev.transom.transport.host.Departure;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's dealings with one target's {@link LockTable}, on either path. Thread-safe. */
@@ -22,12 +22,14 @@ final class TargetLock {
     private final @Nullable LockTable table;
 
     /** The table has one place in its queue for each rank, so this rank's threads take turns at it. */
-    private final AtomicBoolean queueing = new AtomicBoolean();
+    private final AtomicLong queueingThread = new AtomicLong();
 
     private final Condition placeTaken = new LockCondition() {
         @Override
         public boolean isMet(long unused) {
-            return queueing.compareAndSet(false, true);
+            // A wait may ask again after it has been told yes.
+            long thread = Thread.currentThread().threadId();
+            return queueingThread.compareAndSet(0, thread) || queueingThread.get() == thread;
         }
     };
 
@@ -94,7 +96,7 @@ final class TargetLock {
             if (result == LockTable.BUSY || result == UNANSWERED) {
                 fire(Step.CANCEL);
             }
-            queueing.set(false);
+            queueingThread.set(0);
             rank.engine.waiting().wakeAll();
         }
     }
