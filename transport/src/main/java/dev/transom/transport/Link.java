@@ -42,7 +42,7 @@ public final class Link {
         this.links = links;
         this.network = network;
         frameBytes = network.maxFrameBytes(rank);
-        open = links.takeFrame();
+        open = links.takeFrame(frameBytes);
         sequence = firstSequence;
     }
 
@@ -114,7 +114,7 @@ public final class Link {
             refused.add(open);
             links.framesHeldBack++;
             congested = true;
-            open = links.takeFrame();
+            open = links.takeFrame(frameBytes);
         }
     }
 

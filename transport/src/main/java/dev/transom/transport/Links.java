@@ -72,11 +72,12 @@ final class Links {
         onUnsent.run();
     }
 
-    Frame takeFrame() {
+    /** No larger than needed: a megabyte of replies that wait in frames of 1,376 bytes takes 760 of them. */
+    Frame takeFrame(int bytes) {
         Frame spare = spareFrames.pollLast();
-        return spare != null
+        return spare != null && spare.buffer.capacity() >= bytes
                 ? spare
-                : new Frame(BufferUtil.allocateDirectAligned(Frame.MAX_BYTES, BitUtil.CACHE_LINE_LENGTH));
+                : new Frame(BufferUtil.allocateDirectAligned(bytes, BitUtil.CACHE_LINE_LENGTH));
     }
 
     void recycle(Frame frame) {
