@@ -136,9 +136,12 @@ final class Epochs {
                 int member = partners[i].member;
                 // A rank's last signal arrives before the news that it has left, so look in the opposite order.
                 Departure gone = group.departureOf(member);
+                boolean closed = control.read(WindowWords.closed(member)) != 0;
                 if (control.read(wordOf.applyAsLong(member)) <= consumed[member]) {
                     if (gone != null) {
                         throw Rank.peerFailed(gone);
+                    } else if (closed) {
+                        throw group.desertion(group.worldRank(member), "window");
                     }
                     straggler = partners[i];
                 }

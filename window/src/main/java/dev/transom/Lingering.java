@@ -19,7 +19,15 @@ final class Lingering {
             advance();
         } else {
             // The other members have mappings of their own.
+            tellAllOfClose(control);
             territory.free();
+        }
+    }
+
+    /** Ends the other members' waits for this one to post or complete. */
+    static void tellAllOfClose(Control control) {
+        for (int member = 0; member < control.group.size; member++) {
+            control.signal(member, WindowWords.closed(control.group.self), 1, Op.REPLACE);
         }
     }
 
@@ -73,14 +81,14 @@ final class Lingering {
 
         /** A dead member may have broken the rounds, so each tells each, at the price of n links. */
         private boolean haveSurvivorsClosed() {
+            if (!toldAll) {
+                toldAll = true;
+                tellAllOfClose(control);
+            }
             boolean closed = true;
             for (int member = 0; member < group.size; member++) {
-                if (!toldAll) {
-                    control.signal(member, WindowWords.closed(group.self), 1, Op.REPLACE);
-                }
                 closed &= group.departureOf(member) != null || control.read(WindowWords.closed(member)) != 0;
             }
-            toldAll = true;
             return closed;
         }
     }

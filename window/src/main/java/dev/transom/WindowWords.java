@@ -44,7 +44,7 @@ final class WindowWords {
         return posts(member) + 8;
     }
 
-    /** Set when that member has closed, but only after a failure has broken the rounds of farewells. */
+    /** Set when that member has closed. Where telling all would take n links, that is only done after a failure. */
     static long closed(int member) {
         return posts(member) + 16;
     }

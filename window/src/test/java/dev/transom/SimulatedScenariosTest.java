@@ -1,6 +1,7 @@
 package dev.transom;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.transom.SimulatedJob.Conditions;
 import java.lang.foreign.MemorySegment;
@@ -10,6 +11,25 @@ import org.junit.jupiter.api.Test;
 /** Cases that the random programs reach seldom. A seed means another run after any change, so these are scripts. */
 class SimulatedScenariosTest {
     private static final Conditions SLOW_AND_ERRATIC = new Conditions(1376, 1, 1_000_000, true, 0);
+
+    @Test
+    void aStartEndsWhenItsTargetClosesTheWindowAfterAFailure() {
+        SimulatedJob job = new SimulatedJob(3, Conditions.STEADY, new SplittableRandom(0));
+        runWithVictim(job, 2, world -> {
+            try (Window window = world.allocateWindow(8)) {
+                switch (world.rank()) {
+                    case 0 -> assertThatThrownBy(() -> window.start(1)).hasMessageContaining("rank 2 threw");
+                    case 1 -> assertThatThrownBy(window::fence).hasMessageContaining("rank 2 threw");
+                    default -> {
+                        job.clock.pause(1_000_000);
+                        world.transom().expel("threw");
+                        return;
+                    }
+                }
+            }
+            assertThat(world.shrink().size()).isEqualTo(2);
+        });
+    }
 
     @Test
     void repliesThatWaitForALinkTakeLittleMoreMemoryThanTheyHold() {
@@ -28,5 +48,17 @@ class SimulatedScenariosTest {
                     }
                 }));
         assertThat(job.networks.getFirst().framesRefused).isPositive();
+    }
+
+    private static void runWithVictim(SimulatedJob job, int victim, RankMain main) {
+        job.run(50, rank -> {
+            try {
+                job.join(rank).runAndEnd(main);
+            } catch (PeerFailedException e) {
+                if (rank != victim) {
+                    throw e;
+                }
+            }
+        });
     }
 }
