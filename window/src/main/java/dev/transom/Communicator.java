@@ -104,7 +104,8 @@ public interface Communicator extends AutoCloseable {
 
     /**
      * Collective. A window of zeroed memory, which ranks of one host reach directly. Sizes may differ or be zero. Like
-     * every creation, it fails on all ranks if it fails on one, and finishes even if its thread is interrupted.
+     * every creation, it fails on all ranks if it fails on one, and finishes even if its thread is interrupted. Only
+     * when a rank dies during the call can some survivors finish and others throw; those then count as having closed.
      */
     Window allocateWindow(long bytes);
 

@@ -60,6 +60,9 @@ final class Creation {
             return rank.locked(() -> open.apply(requireNonNull(territory)));
         } catch (RuntimeException | Error e) {
             rank.runLocked(() -> {
+                if (territory != null && e instanceof PeerFailedException failure) {
+                    desert(territory.control(), failure.rank());
+                }
                 if (id >= 0) {
                     rank.exposures.release(id);
                 }
@@ -68,6 +71,15 @@ final class Creation {
             throw e;
         } finally {
             setup.unlinkFiles();
+        }
+    }
+
+    /** A death in the last step may let other ranks finish it, and they must not wait for this one. */
+    private void desert(Control control, int culprit) {
+        if (offer.call().makesWindow()) {
+            Lingering.tellAllOfClose(control);
+        } else {
+            new Mailbox(control).desert(culprit, true);
         }
     }
 

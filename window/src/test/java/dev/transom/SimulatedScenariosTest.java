@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.transom.SimulatedJob.Conditions;
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** Cases that the random programs reach seldom. A seed means another run after any change, so these are scripts. */
@@ -32,6 +35,19 @@ class SimulatedScenariosTest {
     }
 
     @Test
+    void nobodyWaitsInAWindowForARankThatADeathKeptFromCreatingIt() {
+        killDuringCreation(world -> world.allocateWindow(8), window -> {
+            window.post(0, 1, 2);
+            window.start(0, 1, 2);
+        });
+    }
+
+    @Test
+    void nobodyWaitsInACommunicatorForARankThatADeathKeptFromCreatingIt() {
+        killDuringCreation(world -> world.split(world.rank() / 3, 0), Communicator::barrier);
+    }
+
+    @Test
     void repliesThatWaitForALinkTakeLittleMoreMemoryThanTheyHold() {
         int bytes = InFlight.CREDIT_BYTES;
         Conditions narrow = new Conditions(1376, 1, 1000, false, 0);
@@ -48,6 +64,37 @@ class SimulatedScenariosTest {
                     }
                 }));
         assertThat(job.networks.getFirst().framesRefused).isPositive();
+    }
+
+    /** Kills the last of four ranks at each moment of a creation. The others use what they got, and then shrink. */
+    private static <T extends AutoCloseable> void killDuringCreation(
+            Function<Communicator, T> create, Consumer<T> use) {
+        int dividedRuns = 0;
+        for (int run = 0; run < 150; run++) {
+            SimulatedJob job = new SimulatedJob(4, SLOW_AND_ERRATIC, new SplittableRandom(run));
+            int polls = run % 30;
+            AtomicInteger created = new AtomicInteger();
+            runWithVictim(job, 3, world -> {
+                job.clock.pause(100_000_000);
+                if (world.rank() == 3) {
+                    job.networks.get(3).silenceAfter(polls, false);
+                    var _ = create.apply(world);
+                    world.transom().expel("ended");
+                    return;
+                }
+                try (T made = create.apply(world)) {
+                    created.incrementAndGet();
+                    use.accept(made);
+                } catch (PeerFailedException e) {
+                    assertThat(e.rank()).isEqualTo(3);
+                }
+                assertThat(world.shrink().size()).isEqualTo(3);
+            });
+            dividedRuns += created.get() % 3 == 0 ? 0 : 1;
+        }
+        assertThat(dividedRuns)
+                .as("runs in which only some survivors finished creating")
+                .isPositive();
     }
 
     private static void runWithVictim(SimulatedJob job, int victim, RankMain main) {
