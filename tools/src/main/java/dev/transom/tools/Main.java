@@ -18,7 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "transom",
         description = "Runs and measures programs that use Transom, one-sided communication for the JVM.",
         versionProvider = Main.Version.class,
-        subcommands = {DemoCommand.class, RunCommand.class, BenchCommand.class})
+        subcommands = {DemoCommand.class, RunCommand.class, BenchCommand.class, StatCommand.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},

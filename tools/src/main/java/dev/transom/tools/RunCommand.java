@@ -2,7 +2,6 @@ package dev.transom.tools;
 
 import dev.transom.tools.launch.Example;
 import dev.transom.tools.launch.JobPlan;
-import dev.transom.tools.launch.Launcher;
 import dev.transom.tools.launch.Programs;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +37,9 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--keep-going", description = "Leave the other ranks running when one fails.")
     boolean keepGoing;
 
+    @Mixin
+    ObserveOptions observation = new ObserveOptions();
+
     @Parameters(
             index = "0",
             arity = "0..1",
@@ -56,7 +58,7 @@ final class RunCommand implements Callable<Integer> {
             return 0;
         }
         JobPlan plan = new JobPlan(ranks, options.config(), options.jvmOptions, keepGoing);
-        return Launcher.run(plan, Programs.named(program, classPath), arguments);
+        return observation.run(plan, Programs.named(program, classPath), arguments);
     }
 
     private static void listExamples() {
