@@ -3,14 +3,19 @@ package dev.transom;
 import static java.util.Objects.requireNonNull;
 
 import dev.transom.transport.aeron.DatagramTap;
+import dev.transom.transport.join.ClusterSettings;
+import dev.transom.transport.join.CoordinatorAddress;
 import dev.transom.transport.join.Identity;
+import dev.transom.transport.join.Interfaces;
 import dev.transom.transport.join.JoinSettings;
+import dev.transom.transport.join.Ports;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
@@ -115,6 +120,45 @@ public final class Config {
         return get(Setting.LOSS_SEED);
     }
 
+    /**
+     * The {@code host} or {@code host:port} of rank 0, for ranks that share no home directory. {@code
+     * transom.coordinator}, default none.
+     */
+    public Optional<String> coordinator() {
+        return given(Setting.COORDINATOR);
+    }
+
+    /** Where ranks meet without a coordinator. {@code transom.meeting.directory}, default {@code ~/.transom}. */
+    public Path meetingDirectory() {
+        return get(Setting.MEETING_DIRECTORY);
+    }
+
+    /**
+     * An owner-only file with the job's secret. {@code transom.secret.file}. Without it the secret is the variable {@code
+     * TRANSOM_SECRET}, or else one that is made in the {@link #meetingDirectory}.
+     */
+    public Optional<Path> secretFile() {
+        return given(Setting.SECRET_FILE).map(Path::of);
+    }
+
+    /**
+     * The name or subnet of the interface to use between hosts. {@code transom.interface}, default the one that routes to
+     * rank 0.
+     */
+    public Optional<String> networkInterface() {
+        return given(Setting.INTERFACE);
+    }
+
+    /** The ports to listen on for other hosts, as {@code first-last}. {@code transom.ports}, default any. */
+    public Optional<String> ports() {
+        return given(Setting.PORTS);
+    }
+
+    /** Which datagrams are encrypted. {@code transom.encryption}, default {@code auto}. */
+    public Encryption encryption() {
+        return get(Setting.ENCRYPTION);
+    }
+
     @Override
     public String toString() {
         return new TreeMap<>(values).toString();
@@ -152,7 +196,19 @@ public final class Config {
                 socketBuffer(),
                 annexBytes,
                 firstSequence,
-                tapByRank != null ? tapByRank.apply(identity.rank()) : lossy);
+                tapByRank != null ? tapByRank.apply(identity.rank()) : lossy,
+                new ClusterSettings(
+                        coordinator().map(CoordinatorAddress::parse).orElse(null),
+                        meetingDirectory(),
+                        secretFile().orElse(null),
+                        Interfaces.parse(get(Setting.INTERFACE)),
+                        Ports.parse(get(Setting.PORTS)),
+                        encryption() != Encryption.OFF,
+                        encryption() == Encryption.ON));
+    }
+
+    private Optional<String> given(Setting<String> setting) {
+        return Optional.of(get(setting)).filter(text -> !text.isEmpty());
     }
 
     @SuppressWarnings("unchecked")
@@ -223,6 +279,36 @@ public final class Config {
         public Builder listener(CallListener listener) {
             listeners.add(requireNonNull(listener, "listener"));
             return this;
+        }
+
+        /** Sets {@link Config#coordinator()}. */
+        public Builder coordinator(String value) {
+            return set(Setting.COORDINATOR, value.strip());
+        }
+
+        /** Sets {@link Config#meetingDirectory()}. */
+        public Builder meetingDirectory(Path value) {
+            return set(Setting.MEETING_DIRECTORY, value);
+        }
+
+        /** Sets {@link Config#secretFile()}. */
+        public Builder secretFile(Path value) {
+            return set(Setting.SECRET_FILE, value.toString());
+        }
+
+        /** Sets {@link Config#networkInterface()}. */
+        public Builder networkInterface(String value) {
+            return set(Setting.INTERFACE, value.strip());
+        }
+
+        /** Sets {@link Config#ports()}. */
+        public Builder ports(String value) {
+            return set(Setting.PORTS, value.strip());
+        }
+
+        /** Sets {@link Config#encryption()}. */
+        public Builder encryption(Encryption value) {
+            return set(Setting.ENCRYPTION, value);
         }
 
         /** The settings so far. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.agrona.CloseHelper;
 
 /**
  * A job that is about to start on this host, for programs that start ranks themselves. Thread-safe.
@@ -24,12 +25,16 @@ public final class Job implements AutoCloseable {
         this.config = config.toBuilder().directory(directory.path()).build();
     }
 
-    /** Makes the job's owner-only directory, and deletes those that killed jobs left beside it. */
+    /** Makes the job's owner-only directory with a new secret in it, and deletes those that killed jobs left beside it. */
     public static Job create(int ranks, Config config) {
         Identity.requireSize(ranks);
+        ScratchDirectory directory = null;
         try {
-            return new Job(ranks, config, ScratchDirectory.create(config.directory()));
+            directory = ScratchDirectory.create(config.directory());
+            Joining.prepare(directory.path());
+            return new Job(ranks, config, directory);
         } catch (IOException e) {
+            CloseHelper.close(directory);
             throw new TransomException("the job's directory could not be made in " + config.directory() + ": " + e, e);
         }
     }

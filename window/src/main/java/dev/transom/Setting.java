@@ -3,6 +3,9 @@ package dev.transom;
 import static java.util.Objects.requireNonNull;
 
 import dev.transom.transport.host.ScratchDirectory;
+import dev.transom.transport.join.CoordinatorAddress;
+import dev.transom.transport.join.Interfaces;
+import dev.transom.transport.join.Ports;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,6 +47,15 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
 
     static final Setting<Boolean> COUNT_CALLS =
             new Setting<>("transom.count.calls", false, Setting::parseBoolean, on -> true, "true or false");
+    static final Setting<String> COORDINATOR = optional(
+            "transom.coordinator", CoordinatorAddress::parse, "a host or host:port, with an IPv6 address in brackets");
+    static final Setting<Path> MEETING_DIRECTORY =
+            new Setting<>("transom.meeting.directory", home().resolve(".transom"), Path::of, path -> true, "a path");
+    static final Setting<String> SECRET_FILE = optional("transom.secret.file", Path::of, "a path");
+    static final Setting<String> INTERFACE =
+            optional("transom.interface", Interfaces::parse, "a name such as eth0, or a subnet such as 10.1.0.0/16");
+    static final Setting<String> PORTS = optional("transom.ports", Ports::parse, "a range such as 7421-7484");
+    static final Setting<Encryption> ENCRYPTION = choice("transom.encryption", Encryption.AUTO, Encryption.class);
 
     static final List<Setting<?>> ALL = List.of(
             TRANSPORT,
@@ -55,7 +67,13 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
             SIMULATED_HOSTS,
             COUNT_CALLS,
             LOSS,
-            LOSS_SEED);
+            LOSS_SEED,
+            COORDINATOR,
+            MEETING_DIRECTORY,
+            SECRET_FILE,
+            INTERFACE,
+            PORTS,
+            ENCRYPTION);
 
     String variable() {
         return property.toUpperCase(Locale.ROOT).replace('.', '_');
@@ -82,6 +100,24 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
 
     static String format(Object value) {
         return value instanceof Duration duration ? duration.toMillis() + "ms" : value.toString();
+    }
+
+    /** Text that is empty by default, and otherwise what {@code parser} accepts. */
+    private static Setting<String> optional(String property, Function<String, ?> parser, String expected) {
+        Predicate<String> valid = text -> {
+            try {
+                return text.isEmpty() || parser.apply(text) != null;
+            } catch (IllegalArgumentException e) {
+                return false;
+            }
+        };
+        return new Setting<>(property, "", text -> text, valid, expected);
+    }
+
+    /** The JVM's {@code user.home} ignores HOME, which is what a scheduler or container sets. */
+    private static Path home() {
+        String home = System.getenv().getOrDefault("HOME", "");
+        return Path.of(home.isBlank() ? System.getProperty("user.home") : home);
     }
 
     private static <E extends Enum<E>> Setting<E> choice(String property, E fallback, Class<E> type) {

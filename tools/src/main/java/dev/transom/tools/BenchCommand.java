@@ -7,6 +7,7 @@ import dev.transom.tools.bench.Workload;
 import dev.transom.tools.launch.JobPlan;
 import dev.transom.tools.launch.LaunchException;
 import dev.transom.tools.launch.Launcher;
+import dev.transom.tools.launch.OwnRank;
 import dev.transom.tools.launch.Program;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,13 +55,8 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        if (roundMs < 1 || roundMs > MAX_ROUND_MS) {
-            throw new LaunchException("--round-ms must be from 1 to " + MAX_ROUND_MS + ", not " + roundMs);
-        }
+        Set<Workload> wanted = wanted();
         Config config = options.config();
-        Set<Workload> wanted = names.isEmpty()
-                ? EnumSet.allOf(Workload.class)
-                : EnumSet.copyOf(names.stream().map(BenchCommand::workload).toList());
         Map<Integer, List<Workload>> byRanks =
                 wanted.stream().collect(Collectors.groupingBy(Workload::ranks, TreeMap::new, Collectors.toList()));
         System.out.print(format.heading(config));
@@ -74,6 +70,27 @@ final class BenchCommand implements Callable<Integer> {
             }
         }
         return 0;
+    }
+
+    /** Takes part in a benchmark that a scheduler has started. */
+    int callAsRank(Config config) throws InterruptedException {
+        if (!options.jvmOptions.isEmpty() || !options.config().toString().equals(config.toString())) {
+            throw new LaunchException(
+                    "under exec, put --jvm-option before bench, and give settings as TRANSOM_* variables");
+        }
+        return OwnRank.run(
+                config,
+                new Program.Compiled(BenchRank.class.getName(), List.of()),
+                BenchRank.arguments(format, roundMs, List.copyOf(wanted())));
+    }
+
+    private Set<Workload> wanted() {
+        if (roundMs < 1 || roundMs > MAX_ROUND_MS) {
+            throw new LaunchException("--round-ms must be from 1 to " + MAX_ROUND_MS + ", not " + roundMs);
+        }
+        return names.isEmpty()
+                ? EnumSet.allOf(Workload.class)
+                : EnumSet.copyOf(names.stream().map(BenchCommand::workload).toList());
     }
 
     private static Workload workload(String name) {

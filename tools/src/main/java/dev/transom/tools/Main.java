@@ -2,6 +2,7 @@ package dev.transom.tools;
 
 import dev.transom.TransomException;
 import dev.transom.tools.launch.LaunchException;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -18,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "transom",
         description = "Runs and measures programs that use Transom, one-sided communication for the JVM.",
         versionProvider = Main.Version.class,
-        subcommands = {DemoCommand.class, RunCommand.class, BenchCommand.class, StatCommand.class})
+        subcommands = {DemoCommand.class, RunCommand.class, ExecCommand.class, BenchCommand.class, StatCommand.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -45,9 +46,11 @@ public final class Main {
                 .setParameterExceptionHandler((mistake, arguments) -> explainMistake(mistake))
                 .setExecutionExceptionHandler(Main::explainFailure);
         // What follows the program is the program's own, and a JVM option may look like one of ours.
-        Objects.requireNonNull(command.getSubcommands().get("run"))
-                .setStopAtPositional(true)
-                .setAllowOptionsAsOptionParameters(true);
+        for (String name : List.of("run", "exec")) {
+            Objects.requireNonNull(command.getSubcommands().get(name))
+                    .setStopAtPositional(true)
+                    .setAllowOptionsAsOptionParameters(true);
+        }
         return command;
     }
 

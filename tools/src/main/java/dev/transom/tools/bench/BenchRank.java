@@ -33,6 +33,10 @@ public final class BenchRank {
             Steps steps = new Steps(window, world.rank(), arena);
             for (int i = 2; i < args.length; i++) {
                 Workload workload = Workload.valueOf(args[i]);
+                if (workload.ranks() != world.size()) {
+                    reportSkipped(workload, world);
+                    continue;
+                }
                 double figure = new Measurement(world, window, steps, workload, roundNs).run();
                 if (world.rank() == Steps.ORIGIN) {
                     System.out.println(format.row(workload, figure));
@@ -41,6 +45,13 @@ public final class BenchRank {
             if (config.loss() > 0) {
                 reportLoss(transom);
             }
+        }
+    }
+
+    /** Under a scheduler the size of the job is given. */
+    private static void reportSkipped(Workload workload, Communicator world) {
+        if (world.rank() == Steps.ORIGIN) {
+            System.err.println(workload.label() + " needs " + workload.ranks() + " ranks, not " + world.size());
         }
     }
 

@@ -29,7 +29,7 @@ final class MainMethod {
 
     private static Class<?> load(String className) {
         try {
-            return Class.forName(className, true, ClassLoader.getSystemClassLoader());
+            return Class.forName(className, true, Thread.currentThread().getContextClassLoader());
         } catch (ClassNotFoundException e) {
             throw new LaunchException("there is no class " + className + " on the class path", e);
         }

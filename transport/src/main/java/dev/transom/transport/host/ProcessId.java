@@ -21,6 +21,9 @@ public record ProcessId(long space, long pid, long started) {
     /** The same for all processes under one running kernel. */
     public static final long MACHINE = hash(machine());
 
+    /** The same for all processes that reach each other over loopback. */
+    public static final long NETWORK = MACHINE ^ networkNamespace();
+
     public static final ProcessId CURRENT = current();
 
     /** False also when that cannot be seen from here. */
@@ -57,6 +60,14 @@ public record ProcessId(long space, long pid, long started) {
             return new ProcessId(MACHINE ^ hash(namespace), pid, Long.parseLong(status(pid)[START_FIELD]));
         } catch (IOException e) {
             return new ProcessId(MACHINE, pid, 0);
+        }
+    }
+
+    private static long networkNamespace() {
+        try {
+            return hash(Files.readSymbolicLink(PROC.resolve("self/ns/net")).toString());
+        } catch (IOException notLinux) {
+            return 0;
         }
     }
 

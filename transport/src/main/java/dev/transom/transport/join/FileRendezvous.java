@@ -1,79 +1,77 @@
 package dev.transom.transport.join;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.transom.transport.TransportException;
+import dev.transom.transport.seal.Secret;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Ranks meet by leaving their cards in a directory that only their user can open, so no port has to be agreed. */
-final class FileRendezvous {
-    private static final long POLL_NS = 2_000_000;
-    private static final int MOST_RANKS_NAMED = 16;
+/** Ranks of one host meet by leaving their cards in a directory that their launcher made for this job alone. */
+final class FileRendezvous implements Rendezvous {
+    private static final long POLL_MS = 2;
 
     private final Path directory;
     private final Identity identity;
+    private final Deadline deadline;
 
-    FileRendezvous(Path directory, Identity identity) {
+    FileRendezvous(Path directory, Identity identity, Deadline deadline) {
         this.directory = directory;
         this.identity = identity;
+        this.deadline = deadline;
     }
 
-    /** Waits for the cards of all ranks. */
-    List<Card> exchange(Card own, Duration timeout) throws IOException {
-        Path draft = Files.write(directory.resolve("draft-" + Long.toHexString(own.nonce())), own.encode());
+    /** Whether the rank has left its card. */
+    static boolean hasArrived(Path directory, int rank) {
+        return Files.exists(cardOf(directory, rank));
+    }
+
+    @Override
+    public Optional<InetAddress> gather() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Roster exchange(Card own) throws IOException {
+        Secret secret = new Secret(Secrets.read(Secrets.fileIn(directory)));
         try {
-            // A link appears whole, and unlike a rename never replaces.
-            Files.createLink(cardOf(identity.rank()), draft);
+            PrivateFiles.create(cardOf(directory, identity.rank()), own.encode());
         } catch (FileAlreadyExistsException e) {
             throw new TransportException("rank " + identity.rank() + " has already joined the job in " + directory, e);
-        } finally {
-            Files.delete(draft);
         }
-        long startNs = System.nanoTime();
         List<Card> cards = new ArrayList<>();
         while (cards.size() < identity.size()) {
-            if (Files.exists(cardOf(cards.size()))) {
-                cards.add(Card.decode(Files.readAllBytes(cardOf(cards.size())), cards.size(), identity.size()));
-            } else if (Files.exists(apologyOf(cards.size()))) {
-                throw new TransportException(Files.readString(apologyOf(cards.size())));
-            } else if (Thread.currentThread().isInterrupted()) {
-                throw new TransportException("interrupted while waiting for ranks " + missing() + " to join");
-            } else if (System.nanoTime() - startNs > timeout.toNanos()) {
-                throw new TransportException("ranks " + missing() + " did not join within " + timeout.toMillis()
-                        + " ms. Start them, or raise transom.join.timeout");
+            int next = cards.size();
+            if (hasArrived(directory, next)) {
+                cards.add(Card.decode(Files.readAllBytes(cardOf(directory, next)), next, identity.size()));
+            } else if (Files.exists(apologyOf(next))) {
+                throw new TransportException(Files.readString(apologyOf(next)));
+            } else if (deadline.hasPassed()) {
+                throw new TransportException(deadline.missedBy(
+                        IntStream.range(next, identity.size()).filter(rank -> !hasArrived(directory, rank))));
             } else {
-                LockSupport.parkNanos(POLL_NS);
+                Deadline.sleep(POLL_MS);
             }
         }
-        return cards;
+        return new Roster(cards, secret);
     }
 
-    /** Spares the others the timeout, when this rank cannot come. */
-    void apologise(String reason) throws IOException {
-        Path draft = Files.writeString(directory.resolve("draft-apology-" + identity.rank()), reason);
-        Files.move(draft, apologyOf(identity.rank()));
+    @Override
+    public void apologise(String reason) throws IOException {
+        PrivateFiles.replace(apologyOf(identity.rank()), reason.getBytes(UTF_8));
     }
 
-    /** Whether this rank has left its card. */
-    boolean hasArrived() {
-        return Files.exists(cardOf(identity.rank()));
-    }
+    @Override
+    public void close() {}
 
-    private List<Integer> missing() {
-        return IntStream.range(0, identity.size())
-                .filter(rank -> !Files.exists(cardOf(rank)))
-                .limit(MOST_RANKS_NAMED)
-                .boxed()
-                .toList();
-    }
-
-    private Path cardOf(int rank) {
+    private static Path cardOf(Path directory, int rank) {
         return directory.resolve("card-" + rank);
     }
 

@@ -1,6 +1,5 @@
 package dev.transom.transport.join;
 
-import dev.transom.transport.TransportException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,20 +7,33 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which rank of which job a process is.
  *
- * @param jobDirectory where the ranks meet; a job of one needs none
+ * @param job a name that no other running job of this user has, or else empty
+ * @param jobDirectory where the ranks meet, if Transom's own launcher started them
  */
-public record Identity(int rank, int size, @Nullable Path jobDirectory) {
+public record Identity(
+        int rank, int size, String job, @Nullable Path jobDirectory) {
     public static final int MAX_RANKS = 4096;
 
-    private static final String RANK = "TRANSOM_RANK";
-    private static final String SIZE = "TRANSOM_SIZE";
-    private static final String JOB = "TRANSOM_JOB";
+    static final String RANK = "TRANSOM_RANK";
+    static final String SIZE = "TRANSOM_SIZE";
+    static final String JOB = "TRANSOM_JOB";
+    static final String JOB_DIRECTORY = "TRANSOM_JOB_DIRECTORY";
+
+    private static final int MAX_NAME_LENGTH = 1000;
 
     public Identity {
         requireSize(size);
         if (rank < 0 || rank >= size) {
             throw new IllegalArgumentException("a job of " + size + " ranks has no rank " + rank);
         }
+        if (job.length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException("a job's name has at most " + MAX_NAME_LENGTH + " characters");
+        }
+    }
+
+    /** A rank of a job that Transom's own launcher starts. */
+    public Identity(int rank, int size, @Nullable Path jobDirectory) {
+        this(rank, size, "", jobDirectory);
     }
 
     public static void requireSize(int size) {
@@ -30,32 +42,20 @@ public record Identity(int rank, int size, @Nullable Path jobDirectory) {
         }
     }
 
-    /** With none of the variables set, the process is a job of one. */
+    /** A process that no launcher or scheduler started is a job of one. */
     public static Identity from(Map<String, String> environment) {
-        if (!environment.containsKey(RANK) && !environment.containsKey(SIZE)) {
-            return new Identity(0, 1, null);
-        }
-        int size = number(environment, SIZE);
-        return new Identity(number(environment, RANK), size, size == 1 ? null : Path.of(text(environment, JOB)));
+        return new Launchers(environment).identity();
     }
 
     public Map<String, String> toEnvironment() {
-        return Map.of(RANK, Integer.toString(rank), SIZE, Integer.toString(size), JOB, String.valueOf(jobDirectory));
-    }
-
-    private static String text(Map<String, String> environment, String name) {
-        String value = environment.getOrDefault(name, "").strip();
-        if (value.isEmpty()) {
-            throw new TransportException(name + " is not set. A rank needs " + RANK + ", " + SIZE + " and " + JOB);
-        }
-        return value;
-    }
-
-    private static int number(Map<String, String> environment, String name) {
-        try {
-            return Integer.parseInt(text(environment, name));
-        } catch (NumberFormatException e) {
-            throw new TransportException(name + " must be a whole number, not '" + environment.get(name) + "'", e);
-        }
+        return Map.of(
+                RANK,
+                Integer.toString(rank),
+                SIZE,
+                Integer.toString(size),
+                JOB,
+                job,
+                JOB_DIRECTORY,
+                jobDirectory == null ? "" : jobDirectory.toString());
     }
 }

@@ -21,4 +21,5 @@ public record JoinSettings(
         int socketBufferBytes,
         long annexBytes,
         long firstSequence,
-        @Nullable DatagramTap tap) {}
+        @Nullable DatagramTap tap,
+        ClusterSettings cluster) {}

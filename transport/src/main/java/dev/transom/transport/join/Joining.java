@@ -10,10 +10,10 @@ import dev.transom.transport.host.MappedFiles;
 import dev.transom.transport.host.ProcessId;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.agrona.CloseHelper;
 
@@ -21,26 +21,28 @@ import org.agrona.CloseHelper;
 public final class Joining {
     private Joining() {}
 
+    /** Readies the owner-only {@code directory} of a job that is about to start on this host. */
+    public static void prepare(Path directory) throws IOException {
+        Secrets.ensureIn(directory);
+    }
+
     /** Whether a process has come to {@code directory} to join as this rank, be it waiting, running or gone by now. */
     public static boolean hasArrived(Path directory, Identity identity) {
-        return new FileRendezvous(directory, identity).hasArrived();
+        return FileRendezvous.hasArrived(directory, identity.rank());
     }
 
     /** Waits until every rank has come. Throws {@link TransportException} with the cause if that fails. */
     public static Seat join(Identity identity, JoinSettings settings) {
-        Path jobDirectory = identity.jobDirectory();
-        FileRendezvous rendezvous = jobDirectory == null ? null : new FileRendezvous(jobDirectory, identity);
+        Rendezvous rendezvous = null;
         Host host = null;
         Listener listener = null;
         try {
+            rendezvous = rendezvous(identity, settings.cluster(), Deadline.after(settings.joinTimeout()));
+            Optional<InetAddress> routed = rendezvous.gather();
             long nonce = ThreadLocalRandom.current().nextLong();
             host = Host.create(
                     identity.rank(), settings.directory(), settings.annexBytes(), nonce, settings.background());
-            listener = Listener.bind(
-                    new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                    settings.socketBufferBytes(),
-                    identity.size(),
-                    MappedFiles.freeBytes(settings.directory()));
+            listener = listen(identity, settings, routed);
             Card own = new Card(
                     identity.size(),
                     ProcessId.MACHINE,
@@ -48,40 +50,84 @@ public final class Joining {
                     ProcessId.CURRENT,
                     host.directoryOf(identity.rank()),
                     nonce,
-                    listener.address());
-            List<Card> cards = rendezvous == null ? List.of(own) : rendezvous.exchange(own, settings.joinTimeout());
-            return seat(identity.rank(), settings, cards, host, listener);
+                    listener.address(),
+                    routed.isPresent()
+                            ? settings.cluster().encryptsBetweenHosts()
+                            : settings.cluster().encryptsOnLoopback());
+            return seat(identity.rank(), settings, rendezvous.exchange(own), host, listener);
         } catch (IOException | RuntimeException e) {
             CloseHelper.quietCloseAll(listener, host);
+            String cause = e instanceof TransportException ? String.valueOf(e.getMessage()) : e.toString();
+            // A cause that came from another rank already says whose it is.
             TransportException failure = new TransportException(
-                    "rank " + identity.rank() + " could not join: "
-                            + (e instanceof TransportException ? e.getMessage() : e.toString()),
+                    cause.matches("(?s)rank \\d+ could not join: .*")
+                            ? cause
+                            : "rank " + identity.rank() + " could not join: " + cause,
                     e);
             if (rendezvous != null) {
                 try {
                     rendezvous.apologise(String.valueOf(failure.getMessage()));
-                } catch (IOException unsaid) {
+                } catch (IOException | TransportException unsaid) {
                     failure.addSuppressed(unsaid);
                 }
             }
             throw failure;
+        } finally {
+            CloseHelper.quietClose(rendezvous);
         }
     }
 
-    /** Containers on one kernel may or may not share their memory directory; its device and inode tell. */
+    private static Rendezvous rendezvous(Identity identity, ClusterSettings cluster, Deadline deadline)
+            throws IOException {
+        if (identity.size() == 1) {
+            return new Alone();
+        } else if (identity.jobDirectory() != null) {
+            return new FileRendezvous(identity.jobDirectory(), identity, deadline);
+        }
+        Venue venue = cluster.coordinator();
+        if (venue == null) {
+            if (identity.job().isEmpty()) {
+                throw new TransportException("nothing says where to meet the other ranks. Set TRANSOM_COORDINATOR to"
+                        + " the host of rank 0, or, on hosts that share a home directory, " + Identity.JOB
+                        + " to a name for this job");
+            }
+            venue = new NoticeBoard(identity.job(), cluster);
+        }
+        Secrets.Found found = Secrets.find(cluster);
+        return identity.rank() == 0
+                ? new Coordinator(identity, venue, found.secret(), deadline)
+                : new Guest(identity, venue, found, deadline);
+    }
+
+    private static Listener listen(Identity identity, JoinSettings settings, Optional<InetAddress> routed)
+            throws IOException {
+        Ports.Binder<Listener> binder = local -> Listener.bind(
+                local, settings.socketBufferBytes(), identity.size(), MappedFiles.freeBytes(settings.directory()));
+        ClusterSettings cluster = settings.cluster();
+        return routed.isEmpty()
+                ? Ports.ANY.bind(InetAddress.getLoopbackAddress(), binder)
+                : cluster.ports().bind(cluster.interfaces().choose(routed.get()), binder);
+    }
+
+    /**
+     * Containers on one kernel may or may not share their memory directory; its device and inode tell. They also need
+     * one loopback for their doorbells.
+     */
     private static long hostId(Identity identity, JoinSettings settings) throws IOException {
         Path directory = settings.directory().toAbsolutePath();
         Object inode = Files.getAttribute(directory, "fileKey");
         long place = ProcessId.hash(directory.toString().concat(String.valueOf(inode)));
-        return (ProcessId.MACHINE ^ place) + identity.rank() % settings.simulatedHosts();
+        return (ProcessId.NETWORK ^ place) + identity.rank() % settings.simulatedHosts();
     }
 
-    private static Seat seat(int self, JoinSettings settings, List<Card> cards, Host host, Listener listener)
+    private static Seat seat(int self, JoinSettings settings, Rendezvous.Roster roster, Host host, Listener listener)
             throws IOException {
+        List<Card> cards = roster.cards();
         long[] hostIds = new long[cards.size()];
         int ranksOnMachine = 0;
         for (int rank = 0; rank < cards.size(); rank++) {
             Card card = cards.get(rank);
+            card.requireFits(rank, cards.getFirst());
             hostIds[rank] = card.hostId();
             if (card.machineId() == ProcessId.MACHINE) {
                 ranksOnMachine++;
