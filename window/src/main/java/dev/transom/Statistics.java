@@ -7,5 +7,7 @@ package dev.transom;
  * @param datagramsDropped by {@link Config#loss}
  * @param retransmits how often a peer asked for data again
  * @param links how many ranks it has sent to
+ * @param datagramsRejected received and dropped, as coming from a stranger or another job, or for the second time
  */
-public record Statistics(long datagramsSent, long datagramsDropped, long retransmits, long links) {}
+public record Statistics(
+        long datagramsSent, long datagramsDropped, long retransmits, long links, long datagramsRejected) {}

@@ -157,7 +157,12 @@ public final class Transom implements AutoCloseable {
     /** The traffic so far. */
     public Statistics statistics() {
         Network.Counts counts = rank.locked(rank.engine.seat().network()::counts);
-        return new Statistics(counts.datagramsSent(), counts.datagramsDropped(), counts.retransmits(), counts.links());
+        return new Statistics(
+                counts.datagramsSent(),
+                counts.datagramsDropped(),
+                counts.retransmits(),
+                counts.links(),
+                counts.datagramsRejected());
     }
 
     /**

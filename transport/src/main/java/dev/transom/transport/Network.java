@@ -14,7 +14,12 @@ public interface Network extends AutoCloseable {
     }
 
     /** Counts since the start. {@code datagramsDropped} are those that simulated loss took. */
-    record Counts(long datagramsSent, long datagramsDropped, long retransmits, long links) {}
+    record Counts(long datagramsSent, long datagramsDropped, long retransmits, long links, long datagramsRejected) {
+        /** For a network that no stranger can reach. */
+        public Counts(long datagramsSent, long datagramsDropped, long retransmits, long links) {
+            this(datagramsSent, datagramsDropped, retransmits, links, 0);
+        }
+    }
 
     /** Gets ready to send and receive, unless it is. A job that only uses shared memory never pays for this. */
     void start();

@@ -7,6 +7,7 @@ import dev.transom.transport.Network;
 import dev.transom.transport.TransportException;
 import dev.transom.transport.host.Doorbell;
 import dev.transom.transport.host.Uninterrupted;
+import dev.transom.transport.seal.Seals;
 import io.aeron.ChannelUriStringBuilder;
 import io.aeron.ExclusivePublication;
 import io.aeron.Publication;
@@ -53,6 +54,7 @@ public final class AeronNetwork implements Network {
             int streamId,
             List<Address> addresses,
             Listener listener,
+            Seals seals,
             Doorbell doorbell,
             Path directory,
             @Nullable DatagramTap tap)
@@ -64,7 +66,7 @@ public final class AeronNetwork implements Network {
         this.directory = directory;
         outboundByRank = new Outbound[addresses.size()];
         inboundByRank = new Inbound[addresses.size()];
-        sockets = new Sockets(tap);
+        sockets = new Sockets(seals, tap);
         arrivals = new Arrivals(listener, sockets);
         sockets.register(doorbell.channel(), doorbell::answer);
     }
@@ -245,7 +247,12 @@ public final class AeronNetwork implements Network {
 
     @Override
     public Counts counts() {
-        return new Counts(sockets.datagramsSent, sockets.datagramsDropped, sockets.retransmits, outbounds.size());
+        return new Counts(
+                sockets.datagramsSent,
+                sockets.datagramsDropped,
+                sockets.retransmits,
+                outbounds.size(),
+                sockets.seals.rejected());
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.transom.transport.aeron;
 import static java.net.StandardSocketOptions.SO_RCVBUF;
 import static java.net.StandardSocketOptions.SO_REUSEPORT;
 
+import dev.transom.transport.seal.Seals;
 import io.aeron.driver.Configuration;
 import io.aeron.logbuffer.FrameDescriptor;
 import io.aeron.logbuffer.LogBufferDescriptor;
@@ -26,7 +27,8 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
     static final int MIN_MTU_BYTES = 1408;
     static final int MAX_TERM_BYTES = Integer.getInteger("term", 1 << 20);
 
-    private static final int IP_AND_UDP_HEADER_BYTES = 48;
+    private static final int IPV4_AND_UDP_HEADER_BYTES = 28;
+    private static final int IPV6_AND_UDP_HEADER_BYTES = 48;
 
     /** With fewer than two, a full frame after a small one would wait for a status message that is never due. */
     private static final int DATAGRAMS_PER_WINDOW = 4;
@@ -43,7 +45,7 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
             channel.setOption(SO_REUSEPORT, true);
             int bufferBytes = channel.getOption(SO_RCVBUF);
             int peers = Math.max(1, ranks - 1);
-            int mtuBytes = Math.min(interfaceMtu(local), bufferBytes / DATAGRAMS_PER_WINDOW);
+            int mtuBytes = Math.min(interfaceMtu(local) - Seals.MAX_BYTES, bufferBytes / DATAGRAMS_PER_WINDOW);
             // Half of what the drivers leave, if every rank were here and talked to every other.
             long termShare = (freeBytes / ranks - DRIVER_BYTES) / (2L * TERMS_PER_PEER * peers);
             int termBytes =
@@ -88,9 +90,11 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
             return Configuration.MAX_UDP_PAYLOAD_LENGTH;
         }
         NetworkInterface route = NetworkInterface.getByInetAddress(local.getAddress());
+        int headerBytes =
+                local.getAddress() instanceof Inet4Address ? IPV4_AND_UDP_HEADER_BYTES : IPV6_AND_UDP_HEADER_BYTES;
         return route == null
                 ? MIN_MTU_BYTES
-                : Math.min(route.getMTU() - IP_AND_UDP_HEADER_BYTES, Configuration.MAX_UDP_PAYLOAD_LENGTH);
+                : Math.min(route.getMTU() - headerBytes, Configuration.MAX_UDP_PAYLOAD_LENGTH);
     }
 
     @Override

@@ -75,9 +75,10 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
     @Override
     public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
         InetSocketAddress source = reading ? read(buffer) : null;
-        if (source != null) {
-            sockets.onReceived();
+        if (source == null || !sockets.seals.openData(buffer)) {
+            return null;
         }
+        sockets.onReceived();
         return source;
     }
 
@@ -140,6 +141,7 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
             return datagram.remaining();
         }
         Consumer<ByteBuffer> wire = sockets.isTapped() ? copy -> super.sendTo(copy, destination) : copy -> {};
-        return sockets.passes(rank, datagram, wire) ? super.sendTo(datagram, destination) : datagram.remaining();
+        ByteBuffer sealed = sockets.seals.sealFeedback(rank, datagram);
+        return !sockets.passes(rank, sealed, wire) || super.sendTo(sealed, destination) > 0 ? datagram.remaining() : 0;
     }
 }

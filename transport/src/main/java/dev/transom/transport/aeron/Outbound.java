@@ -154,7 +154,7 @@ final class Outbound extends SendChannelEndpoint {
         }
         readable = false;
         try {
-            if (receiveDatagramChannel.read(buffer.clear()) > 0) {
+            if (receiveDatagramChannel.read(buffer.clear()) > 0 && sockets.seals.openFeedback(rank, buffer)) {
                 datagramsReceived++;
                 sockets.onReceived();
                 expectsAnswer = false;
@@ -217,17 +217,40 @@ final class Outbound extends SendChannelEndpoint {
     }
 
     private int transmit(ByteBuffer datagram) {
-        return !muted && sockets.passes(rank, datagram, wire) ? write(datagram) : datagram.remaining();
+        int length = datagram.remaining();
+        if (muted) {
+            return length;
+        } else if (sockets.seals.prefersParts(length) && !sockets.isTapped()) {
+            sockets.datagramsSent++;
+            return write(sockets.seals.sealDataInParts(rank, datagram)) ? length : 0;
+        }
+        ByteBuffer sealed = sockets.seals.sealData(rank, datagram);
+        return !sockets.passes(rank, sealed, wire) || write(sealed) ? length : 0;
     }
 
-    private int write(ByteBuffer datagram) {
+    private boolean write(ByteBuffer datagram) {
         try {
-            return sendDatagramChannel.write(datagram);
-        } catch (PortUnreachableException e) {
-            refused = true;
+            return sendDatagramChannel.write(datagram) > 0;
         } catch (IOException e) {
-            onSendError(e, connectAddress, errorHandler);
+            onWriteError(e);
+            return false;
         }
-        return 0;
+    }
+
+    private boolean write(ByteBuffer[] parts) {
+        try {
+            return sendDatagramChannel.write(parts) > 0;
+        } catch (IOException e) {
+            onWriteError(e);
+            return false;
+        }
+    }
+
+    private void onWriteError(IOException error) {
+        if (error instanceof PortUnreachableException) {
+            refused = true;
+        } else {
+            onSendError(error, connectAddress, errorHandler);
+        }
     }
 }

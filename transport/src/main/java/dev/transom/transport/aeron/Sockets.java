@@ -1,5 +1,6 @@
 package dev.transom.transport.aeron;
 
+import dev.transom.transport.seal.Seals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -10,7 +11,7 @@ import java.nio.channels.Selector;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a rank's endpoints share: a selector to sleep on, the time of the current cycle, and the counts. */
+/** What a rank's endpoints share: a selector to sleep on, the seals, the time of the current cycle, and the counts. */
 final class Sockets implements AutoCloseable {
     /** Aeron needs this many cycles to turn a gap into a NAK, and reports no work in between. */
     private static final int CYCLES_TO_SETTLE = 3;
@@ -18,13 +19,16 @@ final class Sockets implements AutoCloseable {
     private final Selector selector = Selector.open();
     private final @Nullable DatagramTap tap;
 
+    final Seals seals;
+
     long nowNs;
     long datagramsSent;
     long datagramsDropped;
     long retransmits;
     int unsettledCycles;
 
-    Sockets(@Nullable DatagramTap tap) throws IOException {
+    Sockets(Seals seals, @Nullable DatagramTap tap) throws IOException {
+        this.seals = seals;
         this.tap = tap;
     }
 

@@ -8,6 +8,7 @@ import dev.transom.transport.aeron.Listener;
 import dev.transom.transport.host.Host;
 import dev.transom.transport.host.MappedFiles;
 import dev.transom.transport.host.ProcessId;
+import dev.transom.transport.seal.Seals;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -145,6 +146,7 @@ public final class Joining {
                 (int) cards.getFirst().nonce(),
                 cards.stream().map(Card::address).toList(),
                 listener,
+                new Seals(roster.secret(), self, cards.size(), cards.get(self).encrypts()),
                 host.doorbell(),
                 host.directoryOf(self),
                 settings.tap());
