@@ -22,6 +22,7 @@
     <module>codec</module>
     <module>transport</module>
     <module>window</module>
+    <module>io</module>
     <module>tools</module>
     <module>examples</module>
   </modules>
@@ -57,6 +58,11 @@
       <dependency>
         <groupId>dev.transom</groupId>
         <artifactId>transom-window</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.transom</groupId>
+        <artifactId>transom-io</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

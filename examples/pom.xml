@@ -23,6 +23,10 @@
       <artifactId>transom-window</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.transom</groupId>
+      <artifactId>transom-io</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

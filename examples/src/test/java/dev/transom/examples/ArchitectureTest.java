@@ -25,6 +25,8 @@ class ArchitectureTest {
                 .definedBy("dev.transom.transport..")
                 .layer("window")
                 .definedBy("dev.transom")
+                .layer("io")
+                .definedBy("dev.transom.io")
                 .layer("tools")
                 .definedBy("dev.transom.tools..")
                 .layer("examples")
@@ -35,10 +37,12 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("codec")
                 .whereLayer("window")
                 .mayOnlyAccessLayers("codec", "transport")
+                .whereLayer("io")
+                .mayOnlyAccessLayers("window")
                 .whereLayer("tools")
                 .mayOnlyAccessLayers("window")
                 .whereLayer("examples")
-                .mayOnlyAccessLayers("window")
+                .mayOnlyAccessLayers("window", "io")
                 .ensureAllClassesAreContainedInArchitecture()
                 .check(PROJECT);
     }

@@ -1,0 +1,130 @@
+package dev.transom.io;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import dev.transom.Communicator;
+import dev.transom.PeerFailedException;
+import dev.transom.Scope;
+import dev.transom.io.Team.Card;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The collective steps that open a file, or replace one. For one call on one thread. */
+final class Opening {
+    private final FileCall call;
+    private final FileMode mode;
+    private final Tuning tuning;
+    private final Team team;
+
+    private @Nullable RawFile file;
+    private @Nullable Draft draft;
+
+    private Opening(Communicator communicator, FileCall call, Path path, FileMode mode, Tuning tuning) {
+        this.call = call;
+        this.mode = requireNonNull(mode, "mode");
+        this.tuning = tuning;
+        requireNonNull(path, "path");
+        team = new Team(communicator.duplicate(), path);
+    }
+
+    static ParallelFile open(Communicator communicator, Path path, FileMode mode, Tuning tuning) {
+        try (Scope scope = communicator.transom().scope(FileCall.OPEN.scope)) {
+            Opening opening = new Opening(communicator, FileCall.OPEN, path, mode, tuning);
+            try {
+                opening.introduce(0);
+                return opening.openAt(path);
+            } catch (RuntimeException | Error e) {
+                opening.undo(e);
+                throw e;
+            }
+        }
+    }
+
+    static void replace(Communicator communicator, Path path, Consumer<ParallelFile> writer, Tuning tuning) {
+        requireNonNull(writer, "writer");
+        try (Scope scope = communicator.transom().scope(FileCall.REPLACE.scope)) {
+            Opening opening = new Opening(communicator, FileCall.REPLACE, path, FileMode.UPDATE, tuning);
+            try {
+                opening.writeDraft(writer);
+            } catch (RuntimeException | Error e) {
+                opening.undo(e);
+                throw e;
+            }
+        }
+    }
+
+    private void writeDraft(Consumer<ParallelFile> writer) {
+        long token = introduce(ThreadLocalRandom.current().nextLong());
+        team.together(call, () -> {
+            draft = Draft.of(team.path, token);
+            if (team.isLeader()) {
+                draft.create();
+            }
+        });
+        Draft made = requireNonNull(draft);
+        try (Excuses excuses = new Excuses(team);
+                OpenFile opened = openAt(made.path())) {
+            try {
+                writer.accept(opened);
+                opened.publish(made);
+            } catch (PeerFailedException e) {
+                throw excuses.explain(e);
+            } catch (RuntimeException | Error e) {
+                excuses.leave(e);
+                throw e;
+            }
+        }
+    }
+
+    /** Checks that the ranks mean the same file, and returns rank 0's {@code token}. */
+    private long introduce(long token) {
+        long name = String.valueOf(team.path.getFileName()).hashCode();
+        List<Card> cards = team.begin(call, new Card(mode.ordinal(), name, token), null);
+        team.requireSame(
+                call, rank -> cards.get(rank).first(), ordinal -> "gave the mode " + FileMode.values()[(int) ordinal]);
+        team.requireSame(
+                call,
+                rank -> cards.get(rank).second(),
+                hash -> hash == name ? "named this file" : "named another file");
+        return cards.getFirst().third();
+    }
+
+    /** Only rank 0 may create the file, so a rank that cannot see it fails instead of making its own. */
+    private OpenFile openAt(Path path) {
+        team.asLeader(call, () -> openRaw(path, true));
+        team.together(call, () -> {
+            if (!team.isLeader()) {
+                openRaw(path, false);
+            }
+        });
+        return new OpenFile(team, requireNonNull(file), mode, tuning);
+    }
+
+    private void openRaw(Path path, boolean first) throws IOException {
+        var options = switch (mode) {
+            case READ -> Set.of(READ);
+            case UPDATE -> first ? Set.of(READ, WRITE, CREATE) : Set.of(READ, WRITE);
+            case CREATE -> first ? Set.of(READ, WRITE, CREATE, TRUNCATE_EXISTING) : Set.of(READ, WRITE);
+        };
+        file = new RawFile(path, options, tuning.tap());
+    }
+
+    private void undo(Throwable thrown) {
+        team.communicator.close();
+        if (file != null) {
+            Failures.cleanUp(thrown, file::close);
+        }
+        if (draft != null) {
+            Failures.cleanUp(thrown, draft::discard);
+        }
+    }
+}
