@@ -129,7 +129,9 @@ final class WindowMemory {
         Reducer reducer = Reducer.of(action.type, action.op);
         for (long done = 0; done < bytes; ) {
             long at = offset + done;
-            int piece = (int) Math.min(bytes - done, StripeLocks.STRIPE_BYTES - at % StripeLocks.STRIPE_BYTES);
+            // In a region attached at an odd offset, an element can straddle two stripes. It belongs to the first.
+            long room = StripeLocks.STRIPE_BYTES - at % StripeLocks.STRIPE_BYTES;
+            int piece = (int) Math.min(bytes - done, (room + action.alignmentMask) & ~action.alignmentMask);
             long lock = locks.lock(at);
             try {
                 if (action.fetches) {
