@@ -4,6 +4,7 @@ import dev.transom.codec.Refusal;
 import dev.transom.transport.Mutex;
 import dev.transom.transport.host.Departure;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out an {@link Operation} on memory that is mapped here, on the caller's thread. */
 final class DirectPath {
@@ -37,21 +38,33 @@ final class DirectPath {
         lock.lock();
         try {
             Exposure exposure = route.rank.exposures.get(route.exposure);
-            boolean signals = operation.signalOffset != Operation.NO_SIGNAL;
-            Exposure.Region data = exposure == null ? null : exposure.find(operation.offset, operation.extent());
-            Exposure.Region word =
-                    exposure == null || !signals ? data : exposure.find(operation.signalOffset, Long.BYTES);
-            if (data == null || word == null) {
-                long offset = data == null ? operation.offset : operation.signalOffset;
-                long bytes = data == null ? operation.extent() : Long.BYTES;
-                operation.fail(Rejections.of(route.toString(), Refusal.NOT_ATTACHED, offset, bytes));
-            } else {
-                transfer(operation, data.memory(), operation.offset - data.start());
-                signal(operation, word.memory(), operation.signalOffset - word.start());
+            Exposure.Region data = admit(operation, exposure, operation.action, operation.offset, operation.extent());
+            if (data == null) {
+                return;
+            }
+            transfer(operation, data.memory(), operation.offset - data.start());
+            if (operation.signalOffset != Operation.NO_SIGNAL) {
+                Exposure.Region word =
+                        admit(operation, exposure, operation.signalAction, operation.signalOffset, Long.BYTES);
+                if (word != null) {
+                    signal(operation, word.memory(), operation.signalOffset - word.start());
+                }
             }
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Returns the region that {@code action} may touch, or else fails the operation. */
+    private static Exposure.@Nullable Region admit(
+            Operation operation, @Nullable Exposure exposure, Action action, long offset, long extent) {
+        Exposure.Region region = exposure == null ? null : exposure.find(offset, extent);
+        Refusal refusal = exposure == null ? Refusal.CLOSED : exposure.refusal(region, action);
+        if (refusal == null) {
+            return region;
+        }
+        operation.fail(Rejections.of(operation.route().toString(), refusal, offset, extent));
+        return null;
     }
 
     private static void transfer(Operation operation, WindowMemory memory, long offset) {
