@@ -1,6 +1,7 @@
 package dev.transom;
 
 import java.util.IdentityHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Backlog {
     private final Lane shared = new Lane();
     private final IdentityHashMap<Thread, Lane> confined = new IdentityHashMap<>();
+    private @Nullable Lane spare;
     private int size;
 
     boolean isEmpty() {
@@ -23,7 +25,8 @@ final class Backlog {
     void add(Operation operation) {
         Lane lane = ownLane();
         if (lane == null && Checks.isConfined(operation.source)) {
-            lane = new Lane();
+            lane = spare != null ? spare : new Lane();
+            spare = null;
             confined.put(Thread.currentThread(), lane);
         }
         (lane == null ? shared : lane).add(operation);
@@ -45,7 +48,7 @@ final class Backlog {
         Lane lane = shared.head == operation ? shared : confined.getOrDefault(Thread.currentThread(), shared);
         lane.unlink(null, operation);
         if (lane != shared && lane.head == null) {
-            confined.remove(Thread.currentThread());
+            spare = confined.remove(Thread.currentThread());
         }
         size--;
     }
@@ -65,6 +68,22 @@ final class Backlog {
             size -= lane.removeAll(which, then);
         }
         confined.values().removeIf(lane -> lane.head == null);
+    }
+
+    /** Removes the lanes of threads that have ended, which nobody can send any more. */
+    void removeOrphans(BiConsumer<Thread, Operation> then) {
+        confined.entrySet().removeIf(entry -> {
+            Thread owner = entry.getKey();
+            boolean orphaned = !owner.isAlive();
+            if (orphaned) {
+                size -= entry.getValue().removeAll(_ -> true, operation -> then.accept(owner, operation));
+            }
+            return orphaned;
+        });
+    }
+
+    boolean hasConfined() {
+        return !confined.isEmpty();
     }
 
     private @Nullable Lane ownLane() {

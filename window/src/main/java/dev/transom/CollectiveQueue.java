@@ -168,6 +168,9 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
 
     private boolean step(Collective current) {
         if (current.owner != null && !current.owner.equals(Thread.currentThread())) {
+            if (!current.owner.isAlive()) {
+                throw Rejections.orphaned(current.owner);
+            }
             return false;
         } else if (stage == Stage.NEW) {
             begin(current);

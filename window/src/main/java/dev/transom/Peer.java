@@ -212,11 +212,14 @@ final class Peer {
 
     /** Fails those operations of the backlog that {@code which} picks. */
     void cancel(Predicate<Operation> which, TransomException cause) {
-        backlog.removeAll(which, operation -> {
-            operation.fail(cause);
-            endEarly(operation);
-            onSent(operation);
-        });
+        backlog.removeAll(which, operation -> drop(operation, cause));
+    }
+
+    /** Fails what waits behind the confined source of a thread that has ended. */
+    void cancelOrphans() {
+        if (backlog.hasConfined()) {
+            backlog.removeOrphans((owner, operation) -> drop(operation, Rejections.orphaned(owner)));
+        }
     }
 
     void onFailed(Departure departure) {
@@ -305,6 +308,12 @@ final class Peer {
         if (Checks.isConfined(destination)) {
             awaited.owner = Thread.currentThread();
         }
+    }
+
+    private void drop(Operation operation, TransomException cause) {
+        operation.fail(cause);
+        endEarly(operation);
+        onSent(operation);
     }
 
     /** Ends a request that will send no more records, once those that it has sent are answered. */

@@ -227,6 +227,9 @@ final class Rank implements Engine.Client {
         if (!stashes.isEmpty()) {
             stashes.abandon(false);
         }
+        for (int i = 0; i < backlogged.size(); i++) {
+            backlogged.get(i).cancelOrphans();
+        }
         publishCounters();
     }
 

@@ -17,6 +17,10 @@ final class Rejections {
         return new TransomException(target + " refused " + bytes + " bytes at offset " + offset + ": " + reason);
     }
 
+    static TransomException orphaned(Thread owner) {
+        return new TransomException("a lent buffer is confined to " + owner + ", which made no further call");
+    }
+
     static TransomException closedBuffer(RuntimeException cause) {
         return new TransomException("the memory of an operation was closed before the operation was done", cause);
     }

@@ -68,8 +68,7 @@ final class Stashes {
         byOwner.entrySet().removeIf(entry -> {
             boolean abandoned = all || !entry.getKey().isAlive();
             for (Parcel parcel; abandoned && (parcel = entry.getValue().poll()) != null; ) {
-                parcel.awaited.fail(new TransomException("the destination of a fetch is confined to " + entry.getKey()
-                        + ", which made no further call"));
+                parcel.awaited.fail(Rejections.orphaned(entry.getKey()));
                 parcel.awaited.finish();
             }
             return abandoned;
