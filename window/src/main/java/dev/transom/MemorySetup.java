@@ -13,6 +13,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.agrona.BitUtil;
@@ -65,9 +67,7 @@ final class MemorySetup {
             starts[i + 1] = starts[i] + headerBytes + BitUtil.align(dataBytes, PAGE_BYTES);
             ownIndex = mates[i] == group.self ? i : ownIndex;
         }
-        MemorySegment all = mates.length == 1
-                ? allocate(starts[1])
-                : share(group.worldRank(mates[0]), cards[mates[0]].id(), starts, ownIndex);
+        MemorySegment all = mates.length == 1 ? allocate(starts[1]) : share(group, mates, cards, starts, ownIndex);
         @Nullable WindowMemory[] controls = new WindowMemory[group.size];
         @Nullable WindowMemory[] data = new WindowMemory[group.size];
         for (int i = 0; i < mates.length; i++) {
@@ -130,18 +130,28 @@ final class MemorySetup {
         }
     }
 
-    private MemorySegment share(int leader, int leaderId, long[] starts, int ownIndex) throws IOException {
-        Path file = host.directoryOf(leader).resolve("window-" + leaderId);
+    private MemorySegment share(Group group, int[] mates, Card[] cards, long[] starts, int ownIndex)
+            throws IOException {
+        Path file = host.directoryOf(group.worldRank(mates[0])).resolve("window-" + cards[mates[0]].id());
         long totalBytes = starts[starts.length - 1];
         files.add(file);
         try {
             MappedFiles.fillWithZeros(file, starts[ownIndex], starts[ownIndex + 1] - starts[ownIndex]);
             // The last member may not have come this far, and the file must have its full length to be mapped.
             MappedFiles.fillWithZeros(file, totalBytes - 1, 1);
+            return MappedFiles.map(file, 0, totalBytes, true, arena);
         } catch (IOException e) {
-            throw new IOException("no shared memory for a window of " + offer.bytes() + " bytes: " + e.getMessage(), e);
+            // The file is the whole host's, so the size that is too large may be another rank's.
+            int largest = Arrays.stream(mates)
+                    .boxed()
+                    .max(Comparator.comparingLong(member -> cards[member].bytes()))
+                    .orElseThrow();
+            String other = cards[largest].bytes() > offer.bytes()
+                    ? ", beside the " + cards[largest].bytes() + " bytes of rank " + largest
+                    : "";
+            throw new IOException(
+                    "no shared memory for a window of " + offer.bytes() + " bytes" + other + ": " + e.getMessage(), e);
         }
-        return MappedFiles.map(file, 0, totalBytes, true, arena);
     }
 
     private MemorySegment mapFile(int worldRank, Card card) throws IOException {
