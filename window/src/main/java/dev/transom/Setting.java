@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -99,7 +100,8 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
     }
 
     static String format(Object value) {
-        return value instanceof Duration duration ? duration.toMillis() + "ms" : value.toString();
+        // Unlike toMillis, this does not overflow.
+        return value instanceof Duration duration ? TimeUnit.MILLISECONDS.convert(duration) + "ms" : value.toString();
     }
 
     /** Text that is empty by default, and otherwise what {@code parser} accepts. */
