@@ -2,9 +2,8 @@ package dev.transom;
 
 import dev.transom.codec.Refusal;
 import java.lang.foreign.MemorySegment;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Memory of this rank that peers reach through messages: one region, or those attached. Needs the engine's lock. */
@@ -24,7 +23,9 @@ final class Exposure {
     private static final Region EMPTY = new Region(0, new WindowMemory(Operation.NONE, StripeLocks.BORROWED));
 
     private final boolean readOnly;
-    private final @Nullable NavigableMap<Long, Region> attached;
+
+    /** In order of their starts. A sorted map would allocate in every look-up. */
+    private final @Nullable List<Region> attached;
 
     /** The only region, or the one last found. */
     private @Nullable Region recent;
@@ -36,7 +37,7 @@ final class Exposure {
     /** With no memory, it is dynamic. */
     Exposure(@Nullable WindowMemory memory, boolean readOnly) {
         this.readOnly = readOnly;
-        attached = memory == null ? new TreeMap<>() : null;
+        attached = memory == null ? new ArrayList<>() : null;
         recent = memory == null ? null : new Region(0, memory);
     }
 
@@ -49,11 +50,11 @@ final class Exposure {
         } else if (attached == null) {
             return null;
         }
-        Map.Entry<Long, Region> below = attached.floorEntry(offset);
-        if (below == null || !below.getValue().covers(offset, extent)) {
+        int below = lastAtOrBelow(attached, offset);
+        if (below < 0 || !attached.get(below).covers(offset, extent)) {
             return extent == 0 ? EMPTY : null;
         }
-        recent = below.getValue();
+        recent = attached.get(below);
         return recent;
     }
 
@@ -67,33 +68,51 @@ final class Exposure {
     }
 
     void attach(long offset, MemorySegment memory) {
-        NavigableMap<Long, Region> regions = regions();
+        List<Region> regions = regions();
         long bytes = memory.byteSize();
         if (offset < 0 || bytes == 0 || offset + bytes < 0) {
             throw new IllegalArgumentException("cannot attach " + bytes + " bytes at offset " + offset);
         }
-        requireApart(offset, bytes, regions.floorEntry(offset));
-        requireApart(offset, bytes, regions.higherEntry(offset));
-        regions.put(offset, new Region(offset, new WindowMemory(memory, StripeLocks.BORROWED)));
+        int place = lastAtOrBelow(regions, offset) + 1;
+        for (Region neighbour : regions.subList(Math.max(0, place - 1), Math.min(regions.size(), place + 1))) {
+            requireApart(offset, bytes, neighbour);
+        }
+        regions.add(place, new Region(offset, new WindowMemory(memory, StripeLocks.BORROWED)));
     }
 
     void detach(long offset) {
-        if (regions().remove(offset) == null) {
+        List<Region> regions = regions();
+        int index = lastAtOrBelow(regions, offset);
+        if (index < 0 || regions.get(index).start != offset) {
             throw new IllegalArgumentException("no region is attached at offset " + offset);
         }
+        regions.remove(index);
         recent = null;
     }
 
-    private NavigableMap<Long, Region> regions() {
+    private List<Region> regions() {
         if (attached == null) {
             throw new IllegalStateException("only a window from createDynamicWindow can attach and detach memory");
         }
         return attached;
     }
 
-    private static void requireApart(long offset, long bytes, Map.@Nullable Entry<Long, Region> neighbour) {
-        Region other = neighbour == null ? null : neighbour.getValue();
-        if (other != null && Ranges.overlap(new long[] {offset, other.start}, new long[] {bytes, other.bytes()})) {
+    /** The index of the last region that starts no later than {@code offset}, or -1. */
+    private static int lastAtOrBelow(List<Region> regions, long offset) {
+        int low = 0;
+        for (int high = regions.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (regions.get(middle).start <= offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low - 1;
+    }
+
+    private static void requireApart(long offset, long bytes, Region other) {
+        if (Ranges.overlap(new long[] {offset, other.start}, new long[] {bytes, other.bytes()})) {
             throw new IllegalArgumentException(bytes + " bytes at offset " + offset + " overlap the " + other.bytes()
                     + " bytes attached at " + other.start);
         }
