@@ -1,0 +1,181 @@
+package dev.transom;
+
+import static dev.transom.Segments.assertSameBytes;
+import static dev.transom.Segments.longs;
+import static dev.transom.Segments.noise;
+import static dev.transom.Segments.zeros;
+import static dev.transom.Threads.inParallel;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** The end of windows and ranks. */
+class CloseTest {
+    private static final int BYTES = 2 << 20;
+
+    @OnEveryPath
+    void closeCompletesTheCallersOperationsWithoutACallOfAnotherRank(Topology topology) {
+        CountDownLatch closed = new CountDownLatch(2);
+        topology.run(3, world -> {
+            Window window = world.allocateWindow(2L * BYTES);
+            if (world.rank() == 0) {
+                closed.await();
+                assertSameBytes(window.memory().asSlice(0, BYTES), noise(BYTES, 1));
+                assertSameBytes(window.memory().asSlice(BYTES), noise(BYTES, 2));
+                return;
+            }
+            long offset = (world.rank() - 1L) * BYTES;
+            AtomicInteger callbacks = new AtomicInteger();
+            MemorySegment back = zeros(BYTES);
+            window.put(
+                    0,
+                    offset,
+                    noise(BYTES, world.rank()),
+                    Request.of(callbacks, (request, count) -> count.incrementAndGet()));
+            window.get(0, offset, back);
+            window.close();
+            assertThat(callbacks).hasValue(1);
+            assertSameBytes(back, noise(BYTES, world.rank()));
+            closed.countDown();
+        });
+    }
+
+    @OnEveryPath
+    void allocatedMemoryOutlivesItsOwnersCloseAndBorrowedMemoryDoesNot(Topology topology) {
+        topology.run(3, world -> {
+            long[] borrowed = {0};
+            Window lent = world.createWindow(longs(borrowed));
+            Window allocated = world.allocateWindow(8);
+            if (world.rank() == 0) {
+                lent.close();
+                allocated.close();
+            }
+            world.barrier();
+            if (world.rank() != 0) {
+                allocated.lock(0, LockMode.EXCLUSIVE);
+                allocated.accumulateLong(0, 0, 1, Op.SUM);
+                allocated.unlock(0);
+                lent.putLong(0, 0, 1);
+                assertThatThrownBy(() -> lent.flush(0))
+                        .isInstanceOf(TransomException.class)
+                        .hasMessageContaining("closed");
+                assertThatThrownBy(allocated::fence)
+                        .isInstanceOf(PeerFailedException.class)
+                        .hasMessageContaining("rank 0");
+            }
+            world.barrier();
+            assertThat(world.rank() == 0 ? borrowed[0] : allocated.getLong(0, 0) - 2)
+                    .isZero();
+        });
+    }
+
+    @OnEveryPath
+    void aRankThatIsLeavingGoesOnServing(Topology topology) {
+        topology.run(3, world -> {
+            Window window = world.allocateWindow(8);
+            window.memory().set(JAVA_LONG, 0, 40 + world.rank());
+            window.fence();
+            if (world.rank() == 0) {
+                assertThatThrownBy(() -> window.waitUntil(0, value -> false))
+                        .isInstanceOf(PeerFailedException.class)
+                        .hasMessageContaining("left");
+                assertThat(window.getLong(1, 0)).isEqualTo(41);
+                assertThat(window.getAndAccumulateLong(2, 0, 1, Op.SUM)).isEqualTo(42);
+            }
+        });
+    }
+
+    @OnEveryPath
+    void anExceptionInsideTryWithResourcesEndsTheJobAndIsTheCause(Topology topology) {
+        IOException cause = new IOException("the input is missing");
+        assertThatThrownBy(() -> topology.run(3, world -> {
+                    try (Window window = world.allocateWindow(8)) {
+                        if (world.rank() == 1) {
+                            throw cause;
+                        }
+                        window.fence();
+                    }
+                }))
+                .isInstanceOf(TransomException.class)
+                .hasMessageContaining("rank 1 failed")
+                .cause()
+                .isSameAs(cause);
+    }
+
+    @OnEveryPath
+    void aFailureThatNothingHasReportedFailsTheJob(Topology topology) {
+        assertThatThrownBy(() ->
+                        topology.run(2, world -> world.createDynamicWindow().putLong(1, 8, 1)))
+                .isInstanceOf(TransomException.class)
+                .hasMessageContaining("refused 8 bytes at offset 8");
+    }
+
+    @OnEveryPath
+    void everyRequestThatIsAcceptedWhileAnotherThreadClosesCallsBackOnce(Topology topology) {
+        AtomicInteger accepted = new AtomicInteger();
+        AtomicInteger callbacks = new AtomicInteger();
+        topology.run(3, world -> {
+            for (int round = 0; round < 10; round++) {
+                Window window = world.allocateWindow(64);
+                CountDownLatch started = new CountDownLatch(50);
+                inParallel(3, thread -> {
+                    if (thread == 1) {
+                        started.await();
+                        window.close();
+                        return;
+                    }
+                    try {
+                        for (int i = 0; i < 500; i++) {
+                            window.get(
+                                    i % 3,
+                                    0,
+                                    zeros(64),
+                                    Request.of(callbacks, (request, count) -> count.incrementAndGet()));
+                            accepted.incrementAndGet();
+                            started.countDown();
+                        }
+                    } catch (IllegalStateException e) {
+                        assertThat(e).hasMessage("the window is closed");
+                    }
+                });
+            }
+        });
+        assertThat(callbacks).hasValue(accepted.get());
+    }
+
+    @OnEveryPath
+    void closeEndsTheWaitsOfOtherThreads(Topology topology) {
+        topology.run(2, world -> {
+            Window window = world.allocateWindow(8);
+            if (world.rank() == 1) {
+                window.lock(1, LockMode.EXCLUSIVE);
+            }
+            world.barrier();
+            if (world.rank() == 0) {
+                window.post(1);
+                List<ThrowingCallable> waits = List.of(
+                        window::fence,
+                        window::awaitComplete,
+                        () -> window.start(1),
+                        () -> window.lock(1, LockMode.SHARED),
+                        () -> window.waitUntil(0, value -> false));
+                inParallel(waits.size() + 1, thread -> {
+                    if (thread < waits.size()) {
+                        assertThatThrownBy(waits.get(thread)).hasMessageContaining("closed");
+                    } else {
+                        Thread.sleep(20);
+                        window.close();
+                    }
+                });
+            }
+            world.barrier();
+        });
+    }
+}
