@@ -1,8 +1,6 @@
 package dev.transom;
 
-import dev.transom.transport.RankDirectory;
 import dev.transom.transport.Seat;
-import dev.transom.transport.host.Host;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -13,11 +11,10 @@ import java.util.function.IntConsumer;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Real ranks, each on a host of its own, on a simulated network and clock. */
+/** Real ranks on a simulated network and clock. */
 final class SimulatedJob {
     static final Duration FAILURE_TIMEOUT = Duration.ofMillis(300);
 
@@ -48,12 +45,17 @@ final class SimulatedJob {
     /** Of every frame and its time of arrival. */
     final CRC32C digest = new CRC32C();
 
-    private final RankDirectory directory;
+    final SimulatedHosts hosts;
 
+    /** Each rank is on a host of its own. */
     SimulatedJob(int ranks, Conditions conditions, SplittableRandom random) {
+        this(ranks, ranks, conditions, random);
+    }
+
+    SimulatedJob(int ranks, int hosts, Conditions conditions, SplittableRandom random) {
         this.conditions = conditions;
         this.random = random;
-        directory = new RankDirectory(LongStream.range(0, ranks).toArray());
+        this.hosts = new SimulatedHosts(ranks, hosts);
         for (int rank = 0; rank < ranks; rank++) {
             networks.add(new SimulatedNetwork(this, rank));
         }
@@ -63,9 +65,9 @@ final class SimulatedJob {
     Transom join(int rank) {
         return new Transom(new Seat(
                 rank,
-                directory,
+                hosts.directory,
                 networks.get(rank).drivenBy(clock.running()),
-                Host.isolated(rank, RankCommunicator.controlBytes(directory.ranks())),
+                hosts.of(rank),
                 false,
                 false,
                 FAILURE_TIMEOUT,
@@ -79,7 +81,7 @@ final class SimulatedJob {
         boolean printed = log.getUseParentHandlers();
         log.setUseParentHandlers(false);
         log.addHandler(strict);
-        try {
+        try (hosts) {
             networks.forEach(network -> clock.spawn("rank " + network.rank, () -> main.accept(network.rank)));
             clock.run(realDeadlineSeconds);
         } finally {

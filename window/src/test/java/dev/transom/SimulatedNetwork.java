@@ -18,7 +18,10 @@ final class SimulatedNetwork implements Network {
     /** Long enough for a waiter to stop spinning. */
     private static final long IDLE_POLL_NS = 1_100_000;
 
-    private static final long STALL_NS = 8 * SimulatedJob.FAILURE_TIMEOUT.toNanos();
+    /** A pause that outlasts the library's grace periods, while the rank still counts as alive. */
+    private static final long MAX_LULL_NS = 1_200_000_000;
+
+    private static final long STALL_NS = 10 * MAX_LULL_NS;
     private static final long NEVER = Long.MAX_VALUE;
 
     @SuppressWarnings("ArrayRecordComponent")
@@ -47,6 +50,7 @@ final class SimulatedNetwork implements Network {
     long framesSent;
     long framesRefused;
     long framesLost;
+    long lulls;
 
     private final SimulatedJob job;
     private final SimulatedClock clock;
@@ -59,6 +63,7 @@ final class SimulatedNetwork implements Network {
     private boolean polling;
     private boolean listening;
     private boolean woken;
+    private boolean expectsBell;
     private boolean closed;
     private long silentUntilNs;
 
@@ -195,7 +200,9 @@ final class SimulatedNetwork implements Network {
     @Override
     public void sleep(long timeoutNs) {
         if (!woken) {
+            expectsBell = job.hosts.of(rank).ownPage().isDoorbellArmed();
             listen(timeoutNs + job.random.nextLong(40_000_000));
+            expectsBell = false;
         }
         woken = false;
     }
@@ -224,8 +231,14 @@ final class SimulatedNetwork implements Network {
 
     private void takeTurn() {
         polling = true;
+        if (job.hosts.areShared()) {
+            job.networks.forEach(SimulatedNetwork::hearBell);
+        }
         if (fuse >= 0 && fuse-- == 0) {
             fallSilent();
+        } else if (job.conditions.erratic() && !job.hosts.areShared() && job.random.nextInt(3000) == 0) {
+            lulls++;
+            clock.pause(job.random.nextLong(MAX_LULL_NS));
         } else if (++idlePolls % 3 == 0) {
             listen(IDLE_POLL_NS);
         } else {
@@ -240,13 +253,17 @@ final class SimulatedNetwork implements Network {
     }
 
     private void fallSilent() {
-        if (resumes) {
-            silentUntilNs = clock.nowNs() + STALL_NS;
-            clock.pause(STALL_NS);
-        } else {
-            silentUntilNs = NEVER;
-            killed = true;
+        killed = !resumes;
+        silentUntilNs = killed ? NEVER : clock.nowNs() + STALL_NS;
+        if (killed) {
             loseTails();
+        }
+        clock.pause(STALL_NS);
+    }
+
+    private void hearBell() {
+        if (expectsBell && !job.hosts.of(rank).ownPage().isDoorbellArmed()) {
+            alert(clock.nowNs() + job.skewed(100_000));
         }
     }
 

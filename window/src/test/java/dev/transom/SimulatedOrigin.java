@@ -25,10 +25,9 @@ final class SimulatedOrigin {
         private boolean called;
         private boolean failed;
 
-        private Pending(int target) {
+        private Pending(int target, long writes) {
             this.target = target;
-            // A callback may have added to the counter from another thread, which has an order of its own.
-            mark = new Mark(area(target).writes, 0);
+            mark = new Mark(writes, 0);
         }
 
         Request<Pending> newRequest() {
@@ -64,7 +63,15 @@ final class SimulatedOrigin {
 
     /** Call it when the model has the operation, and the library not yet. */
     Pending begin(int target) {
-        Pending operation = new Pending(target);
+        return add(new Pending(target, area(target).writes));
+    }
+
+    /** A callback may run on another thread, whose operations need not follow the main thread's. */
+    Pending beginInCallback(int target) {
+        return add(new Pending(target, -1));
+    }
+
+    private Pending add(Pending operation) {
         pending.add(operation);
         return operation;
     }

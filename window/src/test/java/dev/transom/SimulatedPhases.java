@@ -49,11 +49,13 @@ final class SimulatedPhases {
     }
 
     void run() {
+        boolean attached = false;
         try {
             if (kind == Call.CREATE_DYNAMIC_WINDOW) {
                 window.attach(0, model.members[self].memory);
                 communicator.barrier();
             }
+            attached = true;
             for (int phases = 1 + script.nextInt(5); phase < phases; phase++) {
                 rank.riskLeaving();
                 runPhase();
@@ -68,8 +70,9 @@ final class SimulatedPhases {
             // Only a failure is sure to end the other ranks' waits for signals.
             if (IntStream.range(0, size).noneMatch(member -> rank.member(member).isDead())) {
                 throw rank.giveUpForGood();
+            } else if (attached) {
+                useWhatIsLeft();
             }
-            useWhatIsLeft();
             throw e;
         } finally {
             model.members[self].closing = true;

@@ -223,7 +223,7 @@ final class SimulatedTransfers {
             ticket.accept(done.longValue());
             if (random.nextBoolean() && !origin.model.members[origin.self].closing) {
                 rank.simulation.count("requests reused by their callback");
-                Pending next = origin.begin(pending.target);
+                Pending next = origin.beginInCallback(pending.target);
                 incrementInChain(next, next.reusing(done), drawTicket(next.target));
             }
         };

@@ -39,7 +39,8 @@ final class Simulation {
                 oneOf(random, 5_000, 100_000, 1_000_000),
                 true,
                 oneOf(random, 0L, (1L << 31) - 5, (1L << 32) - 5));
-        job = new SimulatedJob(size, conditions, random);
+        int hosts = random.nextInt(4) == 0 ? 1 + random.nextInt(size) : size;
+        job = new SimulatedJob(size, hosts, conditions, random);
         for (int rank = 0; rank < size; rank++) {
             ranks.add(new SimulatedRank(this, rank));
         }
@@ -79,8 +80,10 @@ final class Simulation {
     private Outcome run() {
         job.run(50, rank -> ranks.get(rank).run());
         count("seeds");
+        count("seeds with shared memory", job.hosts.areShared() ? 1 : 0);
         count("ranks", ranks.size());
         for (SimulatedNetwork network : job.networks) {
+            count("long pauses of a live rank", network.lulls);
             count("frames sent", network.framesSent);
             count("frames refused by a full link", network.framesRefused);
             count("frames lost with their sender", network.framesLost);

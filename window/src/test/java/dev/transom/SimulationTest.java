@@ -64,6 +64,10 @@ class SimulationTest {
         Map<String, Long> counts = new TreeMap<>();
         for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
             Simulation.run(seed).counts().forEach((event, count) -> counts.merge(event, count, Long::sum));
+            if (seed % 1000 == 999) {
+                // Only a collection unmaps the ranks' pages, and a large heap seldom needs one.
+                System.gc();
+            }
         }
         return counts;
     }
