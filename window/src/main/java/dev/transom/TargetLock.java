@@ -24,6 +24,9 @@ final class TargetLock {
     /** The table has one place in its queue for each rank, so this rank's threads take turns at it. */
     private final AtomicLong queueingThread = new AtomicLong();
 
+    /** The table warns a rank once. If that answer came after its caller gave up, this has the member that it named. */
+    private volatile long missedWarning = UNANSWERED;
+
     private final Condition placeTaken = new LockCondition() {
         @Override
         public boolean isMet(long unused) {
@@ -55,7 +58,13 @@ final class TargetLock {
         if (result == LockTable.BUSY && timeoutNs > 0) {
             result = queue(exclusive, timeoutNs);
         }
+        long missed = missedWarning;
+        if (missed >= 0 && result == LockTable.GRANTED) {
+            release(Step.RELEASE);
+            result = missed;
+        }
         if (result >= 0) {
+            missedWarning = UNANSWERED;
             int culprit = control.group.worldRank((int) result);
             Departure failed = rank.failureOf(culprit);
             throw new PeerFailedException(
@@ -123,6 +132,8 @@ final class TargetLock {
                 var _ = request.toFuture().thenRun(() -> {
                     if (request.longValue() == LockTable.GRANTED) {
                         fire(Step.RELEASE);
+                    } else if (request.longValue() >= 0) {
+                        missedWarning = request.longValue();
                     }
                 });
             }

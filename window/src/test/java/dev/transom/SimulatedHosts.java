@@ -17,7 +17,8 @@ final class SimulatedHosts implements AutoCloseable {
     private final @Nullable Job files;
 
     SimulatedHosts(int ranks, int hosts) {
-        directory = new RankDirectory(LongStream.range(0, ranks).map(rank -> rank % hosts).toArray());
+        directory = new RankDirectory(
+                LongStream.range(0, ranks).map(rank -> rank % hosts).toArray());
         files = hosts < ranks ? Job.create(ranks, Config.defaults()) : null;
         long annexBytes = RankCommunicator.controlBytes(ranks);
         try {

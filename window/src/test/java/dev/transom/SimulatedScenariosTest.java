@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.transom.SimulatedJob.Conditions;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -45,6 +46,30 @@ class SimulatedScenariosTest {
     @Test
     void nobodyWaitsInACommunicatorForARankThatADeathKeptFromCreatingIt() {
         killDuringCreation(world -> world.split(world.rank() / 3, 0), Communicator::barrier);
+    }
+
+    @Test
+    void theWarningOfALostHolderOutlivesATryLockThatGaveUpBeforeItsAnswer() {
+        SimulatedJob job = new SimulatedJob(2, Conditions.STEADY, new SplittableRandom(0));
+        job.run(
+                50,
+                rank -> job.join(rank).runAndEnd(world -> {
+                    try (Window window = world.allocateWindow(8)) {
+                        if (rank == 0) {
+                            window.lock(0, LockMode.EXCLUSIVE);
+                            window.close();
+                            job.clock.pause(1_000_000_000);
+                        } else {
+                            job.clock.pause(1_000_000);
+                            assertThat(window.tryLock(0, LockMode.SHARED, Duration.ZERO))
+                                    .isFalse();
+                            assertThatThrownBy(() -> window.lock(0, LockMode.SHARED))
+                                    .hasMessageContaining("half written");
+                            assertThat(window.tryLock(0, LockMode.EXCLUSIVE, Duration.ZERO))
+                                    .isTrue();
+                        }
+                    }
+                }));
     }
 
     @Test

@@ -115,7 +115,8 @@ final class SimulatedWindow {
         if (!member.memory.scope().isAlive()) {
             // A rank of the target's host has a mapping of its own.
             observer.require(
-                    observer.simulation.job.hosts.areTogether(observer.members[origin], observer.members[target]) || members[origin].closing
+                    observer.simulation.job.hosts.areTogether(observer.members[origin], observer.members[target])
+                            || members[origin].closing
                             || observer.member(target).isDead()
                             || observer.member(origin).isDead(),
                     "memory was freed before the last rank closed");
