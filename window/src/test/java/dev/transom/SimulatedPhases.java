@@ -173,13 +173,14 @@ final class SimulatedPhases {
         long offset = model.members[self].areas[from].signalOffset;
         long due = ++signalsHeard[from];
         LongPredicate arrived = signals -> signals >= due;
-        if (rank.simulation.mishapsLeft == 0 && rank.simulation.ranks.stream().noneMatch(SimulatedRank::hasLeft)) {
+        if (rank.simulation.mishaps == rank.simulation.maxMishaps
+                && rank.simulation.ranks.stream().noneMatch(SimulatedRank::hasLeftEarly)) {
             window.waitUntil(offset, arrived);
         } else {
             // The wait names no peer, so one rank's leaving does not end it.
             while (window.waitUntil(offset, arrived, Duration.ofMillis(200)).isEmpty()) {
                 if (IntStream.range(0, size)
-                        .anyMatch(member -> rank.member(member).hasLeft())) {
+                        .anyMatch(member -> rank.member(member).hasLeftEarly())) {
                     throw rank.giveUpForGood();
                 }
             }

@@ -1,6 +1,7 @@
 package dev.transom;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
 
 import dev.transom.SimulatedJob.Sabotage;
 import java.lang.foreign.Arena;
@@ -34,6 +35,7 @@ final class SimulatedRank {
     private final SimulatedNetwork network;
     private final boolean hasSecondThread;
     private SimulatedClock.@Nullable Task secondThread;
+    private @Nullable Transom transom;
     private @Nullable Arena confined;
     private boolean threw;
     private boolean left;
@@ -61,9 +63,9 @@ final class SimulatedRank {
         riskSilence(60);
         try (Arena arena = Arena.ofConfined()) {
             confined = arena;
-            Transom transom = simulation.job.join(worldRank);
+            transom = simulation.job.join(worldRank);
             if (hasSecondThread) {
-                secondThread = clock.spawn("the second thread of rank " + worldRank, () -> keepPolling(transom));
+                secondThread = clock.spawn("the second thread of rank " + worldRank, this::keepPolling);
             }
             transom.runAndEnd(this::play);
             simulation.count("ranks that left in order");
@@ -87,8 +89,8 @@ final class SimulatedRank {
         return isDead() || left;
     }
 
-    boolean hasLeft() {
-        return left;
+    boolean hasLeftEarly() {
+        return left && act < simulation.acts;
     }
 
     SimulatedRank member(int member) {
@@ -105,7 +107,8 @@ final class SimulatedRank {
     /** Fails the seed unless {@code failure} names a rank that is gone, or one that has given up because of that. */
     void requireCause(TransomException failure) {
         SimulatedRank named = failure instanceof PeerFailedException peer ? simulation.ranks.get(peer.rank()) : null;
-        if (!network.wasSilenced() && (named == null || !(named.isGone() || named.gaveUpIn >= shrinks))) {
+        if (!network.wasSilenced()
+                && (named == null || simulation.mishaps == 0 || !(named.isGone() || named.gaveUpIn >= shrinks))) {
             violate("a failure has no cause: " + failure, failure);
         }
     }
@@ -134,6 +137,10 @@ final class SimulatedRank {
                 secondThread.wakeAt(clock.nowNs() + random.nextLong(durationNs));
             }
             clock.pause(durationNs);
+            if (random.nextBoolean()) {
+                requireNonNull(transom).poll();
+                requireAlive();
+            }
         }
     }
 
@@ -281,9 +288,9 @@ final class SimulatedRank {
     }
 
     /** Stands in for the progress thread: it takes the replies for confined buffers that it must not touch. */
-    private void keepPolling(Transom transom) {
+    private void keepPolling() {
         for (long pauseNs = 1000; !ended; clock.pause(pauseNs)) {
-            boolean busy = !network.isPolling() && transom.poll() > 0;
+            boolean busy = !network.isPolling() && requireNonNull(transom).poll() > 0;
             pauseNs = busy ? simulation.job.skewed(50_000) : Math.min(8 * pauseNs, 200_000_000);
         }
     }
@@ -297,10 +304,12 @@ final class SimulatedRank {
     }
 
     private boolean meetsMishap(int odds) {
-        if (simulation.mishapsLeft == 0 || network.isDoomed() || random.nextInt(odds * members.length) != 0) {
+        if (simulation.mishaps == simulation.maxMishaps
+                || network.isDoomed()
+                || random.nextInt(odds * members.length) != 0) {
             return false;
         }
-        simulation.mishapsLeft--;
+        simulation.mishaps++;
         return true;
     }
 

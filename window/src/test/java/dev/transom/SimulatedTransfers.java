@@ -28,7 +28,9 @@ final class SimulatedTransfers {
     }
 
     void several(int target) {
-        for (int left = 1 + random.nextInt(rank.simulation.heavy ? 12 : 5); left > 0; left--) {
+        for (int left = 1 + random.nextInt(rank.simulation.heavy || random.nextInt(8) == 0 ? 16 : 4);
+                left > 0;
+                left--) {
             rank.step();
             switch (random.nextInt(10)) {
                 case 0, 1 -> scalar(target);

@@ -21,7 +21,11 @@ final class Simulation {
     final boolean heavy;
 
     final int acts;
-    int mishapsLeft;
+
+    /** Kills, stalls, throws and early returns. Until the first, no call may fail. */
+    int mishaps;
+
+    final int maxMishaps;
 
     private final Map<String, Long> counts = new HashMap<>();
     private final Map<List<?>, Object> models = new HashMap<>();
@@ -32,7 +36,7 @@ final class Simulation {
         heavy = random.nextInt(100) == 0;
         int size = heavy ? oneOf(random, 2, 3) : oneOf(random, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 6, 9);
         acts = 1 + random.nextInt(3);
-        mishapsLeft = oneOf(random, 0, 0, 0, 1, 1, 1, 2, 2, 3);
+        maxMishaps = oneOf(random, 0, 0, 0, 1, 1, 1, 2, 2, 3);
         SimulatedJob.Conditions conditions = new SimulatedJob.Conditions(
                 heavy ? oneOf(random, 8160, Frame.MAX_BYTES) : oneOf(random, 128, 200, 512, 1376, 8160),
                 oneOf(random, 1, 1, 2, 8, Integer.MAX_VALUE),
