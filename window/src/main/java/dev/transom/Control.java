@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.transom.transport.Mutex;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /**
  * The control memory that each member of a window or communicator exposes. Fences, locks and collectives are built on
@@ -56,12 +57,29 @@ final class Control {
         }
     }
 
-    void signal(int member, long offset, long value, Op op) {
+    /** Sets a word that only this rank writes, and so needs no lock; and wakes the member. */
+    void publish(int member, long offset, long value) {
         Route route = routes[member];
-        if (route.memory != null) {
-            DirectPath.signal(route, route.memory, offset, value, op);
-            return;
+        if (route.memory == null) {
+            send(route, offset, value, Op.REPLACE);
+        } else {
+            VarHandle.releaseFence();
+            route.memory.store(offset, Long.BYTES, value);
+            DirectPath.wake(route);
         }
+    }
+
+    /** Adds one to a word, and wakes the member. */
+    void increment(int member, long offset) {
+        Route route = routes[member];
+        if (route.memory == null) {
+            send(route, offset, 1, Op.SUM);
+        } else {
+            DirectPath.signal(route, route.memory, offset, 1, Op.SUM);
+        }
+    }
+
+    private void send(Route route, long offset, long value, Op op) {
         lock.lock();
         try {
             requireNonNull(route.peer).signalControl(route, offset, value, op);

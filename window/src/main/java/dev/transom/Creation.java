@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Creation {
     /** What a member tells the others of its memory. {@code fileId} identifies the file of a file window. */
-    record Card(int id, long bytes, boolean readOnly, long position, long fileId) {}
+    record Card(int id, long bytes, boolean readOnly, long position, long fileId, boolean crowded) {}
 
     private interface Work {
         void run() throws IOException;
     }
 
-    private static final int CARD_WORDS = 6;
+    private static final int CARD_WORDS = 7;
     private static final int MAX_MESSAGE_BYTES = 1000;
 
     private final CollectiveQueue collectives;
@@ -124,7 +124,13 @@ final class Creation {
     /** Throws on every rank if one has failed so far. */
     private Card[] swapCards() {
         long[] own = {
-            ownFailure == null ? 0 : 1, id, offer.bytes(), offer.isReadOnly() ? 1 : 0, offer.position(), fileId
+            ownFailure == null ? 0 : 1,
+            id,
+            offer.bytes(),
+            offer.isReadOnly() ? 1 : 0,
+            offer.position(),
+            fileId,
+            rank.engine.seat().crowded() ? 1 : 0
         };
         long[] all = new long[CARD_WORDS * parent.size];
         collectives.run(
@@ -135,7 +141,8 @@ final class Creation {
             if (all[at] != 0) {
                 throw failureOn(member);
             }
-            cards[member] = new Card((int) all[at + 1], all[at + 2], all[at + 3] != 0, all[at + 4], all[at + 5]);
+            cards[member] = new Card(
+                    (int) all[at + 1], all[at + 2], all[at + 3] != 0, all[at + 4], all[at + 5], all[at + 6] != 0);
         }
         return cards;
     }

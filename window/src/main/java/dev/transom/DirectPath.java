@@ -128,6 +128,10 @@ final class DirectPath {
     /** Taking the stripe lock orders all earlier stores before the signal. */
     static void signal(Route route, WindowMemory memory, long offset, long value, Op op) {
         memory.accumulate(offset, value, DataType.LONG, Long.BYTES, op);
+        wake(route);
+    }
+
+    static void wake(Route route) {
         // The sleeper arms its bell and then reads the word; without this fence both could miss the other.
         VarHandle.fullFence();
         route.rank.engine.ring(route.worldRank);

@@ -24,7 +24,7 @@ final class Epochs {
 
     void post(int[] origins) {
         for (Route origin : exposing.open(origins, "awaitComplete")) {
-            control.signal(origin.member, WindowWords.posts(group.self), 1, Op.SUM);
+            control.increment(origin.member, WindowWords.posts(group.self));
         }
     }
 
@@ -43,7 +43,7 @@ final class Epochs {
         TransomException failure = Flush.all(targets, true);
         accessing.end(true);
         for (Route target : targets) {
-            control.signal(target.member, WindowWords.completions(group.self), 1, Op.SUM);
+            control.increment(target.member, WindowWords.completions(group.self));
         }
         if (failure != null) {
             throw failure;

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A window's fences: a flush, then a dissemination barrier. Needs the engine's lock, except where stated.
+ * A window's fences: a flush, then the signals of its {@link FencePlan}. Needs the engine's lock, except where stated.
  *
  * <p>It is a state machine, so that a fence whose caller was interrupted still lets the other ranks through.
  */
@@ -26,25 +26,27 @@ final class Fence implements Rank.Watcher, Condition {
     private final Route[] routes;
     private final Route[] remoteRoutes;
     private final long[] marks;
+    private final FencePlan.Step[] plan;
 
     private Stage stage = Stage.IDLE;
     private long entered;
     private long ticket;
-    private int round;
+    private int next;
 
-    /** The index of the remote route whose flush may overlap round 0, or -1. */
+    /** The index of the remote route whose flush may overlap the first signal, or -1. */
     private int overlapped;
 
     private volatile long finished;
     private volatile @Nullable PeerFailedException broken;
 
-    Fence(Control control, Route[] routes) {
+    Fence(Control control, Route[] routes, boolean crowded) {
         this.control = control;
         this.routes = routes;
         group = control.group;
         rank = group.rank;
         remoteRoutes = Arrays.stream(routes).filter(route -> route.peer != null).toArray(Route[]::new);
         marks = new long[remoteRoutes.length];
+        plan = FencePlan.of(group, crowded);
     }
 
     /** Thread-safe. */
@@ -94,8 +96,9 @@ final class Fence implements Rank.Watcher, Condition {
 
     @Override
     public String describe(long epoch) {
-        return stage == Stage.SIGNALLING
-                ? "fence " + epoch + ": for " + routes[group.at(-(1 << round))] + " or a rank that it waits for"
+        int step = next;
+        return stage == Stage.SIGNALLING && step < plan.length
+                ? "fence " + epoch + ": for " + routes[plan[step].member()] + " or a rank that it waits for"
                 : "its operations before fence " + epoch + " to complete";
     }
 
@@ -118,7 +121,7 @@ final class Fence implements Rank.Watcher, Condition {
             case IDLE -> begin();
             case DRAINING -> drain();
             case FLUSHING -> flush();
-            case SIGNALLING -> listen();
+            case SIGNALLING -> proceed();
         };
     }
 
@@ -133,7 +136,7 @@ final class Fence implements Rank.Watcher, Condition {
     }
 
     /**
-     * The signal of round 0 follows this rank's writes down the same link, so it need not wait for their acknowledgement.
+     * The first signal follows this rank's writes down the same link, so it need not wait for their acknowledgement.
      * It must wait for fetches, whose destinations the other ranks may read after the fence.
      */
     private boolean drain() {
@@ -147,7 +150,7 @@ final class Fence implements Rank.Watcher, Condition {
             Peer peer = peerOf(remoteRoutes[i]);
             marks[i] = remoteRoutes[i].lastSequence();
             peer.requestAcknowledgement(marks[i]);
-            if (remoteRoutes[i].member == group.at(1) && !peer.inFlight.hasFetches()) {
+            if (plan[0].signals() && remoteRoutes[i].member == plan[0].member() && !peer.inFlight.hasFetches()) {
                 overlapped = i;
             } else {
                 peer.sendNow();
@@ -164,33 +167,30 @@ final class Fence implements Rank.Watcher, Condition {
             }
         }
         stage = Stage.SIGNALLING;
-        enter(0);
+        next = 0;
         return true;
     }
 
-    private boolean listen() {
-        if (overlapped >= 0 && !isFlushed(overlapped)) {
-            return giveUpIfHindered(group.at(1));
-        }
-        long deserter = control.read(WindowWords.deserter(round));
-        if (control.read(WindowWords.fence(round)) > finished) {
-            enter(round + 1);
-            return true;
-        } else if (deserter != 0) {
-            return giveUp(group.desertion((int) deserter - 1, "window"));
-        }
-        return giveUpIfHindered(group.at(-(1 << round)));
-    }
-
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the engine's lock writes.
-    private void enter(int next) {
-        if (next < group.rounds) {
-            round = next;
-            control.signal(group.at(1 << next), WindowWords.fence(next), finished + 1, Op.REPLACE);
-        } else {
+    private boolean proceed() {
+        if (next > 0 && overlapped >= 0 && !isFlushed(overlapped)) {
+            return giveUpIfHindered(plan[0].member());
+        } else if (next == plan.length) {
             stage = Stage.IDLE;
             finished = finished + 1;
+            return true;
         }
+        int member = plan[next].member();
+        if (plan[next].signals()) {
+            control.publish(member, WindowWords.fence(group.self), finished + 1);
+        } else {
+            long deserter = control.read(WindowWords.deserter(member));
+            if (control.read(WindowWords.fence(member)) <= finished) {
+                return deserter == 0 ? giveUpIfHindered(member) : giveUp(group.desertion((int) deserter - 1, "window"));
+            }
+        }
+        next++;
+        return true;
     }
 
     private boolean isFlushed(int index) {
@@ -205,8 +205,10 @@ final class Fence implements Rank.Watcher, Condition {
     private boolean giveUp(PeerFailedException failure) {
         if (broken == null) {
             broken = failure;
-            for (int k = 0; k < group.rounds; k++) {
-                control.signal(group.at(1 << k), WindowWords.deserter(k), failure.rank() + 1L, Op.REPLACE);
+            for (FencePlan.Step step : plan) {
+                if (step.signals()) {
+                    control.publish(step.member(), WindowWords.deserter(group.self), failure.rank() + 1L);
+                }
             }
         }
         return true;

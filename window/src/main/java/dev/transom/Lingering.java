@@ -27,7 +27,7 @@ final class Lingering {
     /** Ends the other members' waits for this one to post or complete. */
     static void tellAllOfClose(Control control) {
         for (int member = 0; member < control.group.size; member++) {
-            control.signal(member, WindowWords.closed(control.group.self), 1, Op.REPLACE);
+            control.publish(member, WindowWords.closed(control.group.self), 1);
         }
     }
 
@@ -69,7 +69,7 @@ final class Lingering {
         private boolean haveAllClosedByRounds() {
             for (; roundsHeard < group.rounds; roundsHeard++) {
                 if (roundsSent == roundsHeard) {
-                    control.signal(group.at(1 << roundsSent), WindowWords.farewell(roundsSent), 1, Op.REPLACE);
+                    control.publish(group.at(1 << roundsSent), WindowWords.farewell(roundsSent), 1);
                     roundsSent++;
                 }
                 if (control.read(WindowWords.farewell(roundsHeard)) == 0) {

@@ -189,7 +189,7 @@ final class LockTable {
         for (int member = 0; member < group.size; member++) {
             long ticket = get(WindowWords.lockSlot(member) + TICKET);
             if (ticket != 0 && (readersFirst ? ticket < firstExclusive : ticket == firstExclusive)) {
-                control.signal(member, WindowWords.LOCK_HINTS, 1, Op.SUM);
+                control.increment(member, WindowWords.LOCK_HINTS);
             }
         }
     }

@@ -65,7 +65,7 @@ final class Mailbox {
     void publish(int channel) {
         if (published[channel] != written[channel]) {
             published[channel] = written[channel];
-            control.signal(group.at(1 << channel), channel * CHANNEL_BYTES + WRITTEN, written[channel], Op.REPLACE);
+            control.publish(group.at(1 << channel), channel * CHANNEL_BYTES + WRITTEN, written[channel]);
         }
     }
 
@@ -85,7 +85,7 @@ final class Mailbox {
         consumed[channel] += BitUtil.align(piece, ALIGNMENT);
         if (consumed[channel] - reported[channel] >= RING_BYTES / 4) {
             reported[channel] = consumed[channel];
-            control.signal(group.at(-(1 << channel)), base + CONSUMED, consumed[channel], Op.REPLACE);
+            control.publish(group.at(-(1 << channel)), base + CONSUMED, consumed[channel]);
         }
         return piece;
     }
@@ -116,9 +116,9 @@ final class Mailbox {
     void desert(int worldRank, boolean inMidCollective) {
         for (int channel = 0; channel < group.rounds; channel++) {
             long base = channel * CHANNEL_BYTES;
-            control.signal(group.at(1 << channel), base + DESERTER, worldRank + 1L, Op.REPLACE);
+            control.publish(group.at(1 << channel), base + DESERTER, worldRank + 1L);
             if (inMidCollective) {
-                control.signal(group.at(-(1 << channel)), base + CONSUMED + DESERTER, worldRank + 1L, Op.REPLACE);
+                control.publish(group.at(-(1 << channel)), base + CONSUMED + DESERTER, worldRank + 1L);
             }
         }
     }

@@ -118,7 +118,8 @@ final class MemorySetup {
             controlExposure.lockTable = new LockTable(control, control.own);
             rank.exposures.put(id + 1, new Exposure(data[group.self], offer.isReadOnly()));
         }
-        return new Territory(id, arena, control, dataRoutes);
+        return new Territory(
+                id, arena, control, dataRoutes, Arrays.stream(cards).anyMatch(Card::crowded));
     }
 
     /** Memory that no other rank maps need not take room in the shared directory. */

@@ -39,7 +39,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
         callbacks = rank.callbacks;
         engineLock = rank.engine.lock;
         own = routes[group.self];
-        fence = new Fence(control, routes);
+        fence = new Fence(control, routes, territory.crowded());
         locks = new WindowLocks(control, routes);
         epochs = new Epochs(control, routes);
         for (Route route : routes) {

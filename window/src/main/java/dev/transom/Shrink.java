@@ -62,7 +62,7 @@ final class Shrink implements Condition {
                 int itsId = (int) control.read(slot(members[i]) + ID) - 1;
                 return Route.toControl(survivors, i, itsId, i == survivors.self ? memory : null);
             });
-            return new Territory(id, arena, new Control(survivors, routes), new Route[0]);
+            return new Territory(id, arena, new Control(survivors, routes), new Route[0], false);
         });
     }
 
@@ -78,7 +78,7 @@ final class Shrink implements Condition {
 
     private BitSet introduce(int id) {
         for (int member = 0; member < group.size; member++) {
-            control.signal(member, slot(group.self) + ID, id + 1L, Op.REPLACE);
+            control.publish(member, slot(group.self) + ID, id + 1L);
         }
         BitSet present = new BitSet();
         IntStream.range(0, group.size).filter(member -> hears(member, ID)).forEach(present::set);
@@ -96,7 +96,7 @@ final class Shrink implements Condition {
         }
         for (int higher = group.self + 1; higher < group.size; higher++) {
             control.put(higher, slot(group.self) + PROPOSAL, proposal, 0, proposal.byteSize());
-            control.signal(higher, slot(group.self) + HAS_PROPOSED, 1, Op.REPLACE);
+            control.publish(higher, slot(group.self) + HAS_PROPOSED, 1);
         }
         return BitSet.valueOf(words);
     }

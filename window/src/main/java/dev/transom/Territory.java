@@ -9,9 +9,10 @@ import java.lang.foreign.Arena;
  * @param id of the control memory; the data's is the next
  * @param arena owns all that was mapped or allocated for it
  * @param data a window's routes to its members' memory; none for a communicator
+ * @param crowded whether some member's machine has more ranks than cores; the same on all
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Territory(int id, Arena arena, Control control, Route[] data) {
+record Territory(int id, Arena arena, Control control, Route[] data, boolean crowded) {
     private static final System.Logger LOG = System.getLogger("dev.transom");
 
     /** Needs the engine's lock. */

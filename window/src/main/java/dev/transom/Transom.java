@@ -232,7 +232,7 @@ public final class Transom implements AutoCloseable {
         });
         Control control = new Control(group, routes);
         rank.exposures.put(Exposures.WORLD_ID, new Exposure(control.own, false));
-        return new Territory(Exposures.WORLD_ID, Arena.ofShared(), control, new Route[0]);
+        return new Territory(Exposures.WORLD_ID, Arena.ofShared(), control, new Route[0], false);
     }
 
     private static void requireJvmFlag() {

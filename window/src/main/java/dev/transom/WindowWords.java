@@ -8,12 +8,11 @@ final class WindowWords {
     /** The start of this rank's {@link LockTable}. */
     static final long LOCK_TABLE = 128;
 
-    /** Each round has a cache line of its own, because each has another writer. */
-    private static final long ROUNDS = 256;
+    private static final long FAREWELLS = 256;
+    private static final long MEMBERS = FAREWELLS + Integer.SIZE * Long.BYTES;
 
-    private static final long ROUND_BYTES = 128;
-    private static final long MEMBERS = ROUNDS + 12 * ROUND_BYTES;
-    private static final long MEMBER_BYTES = 48;
+    /** Each member writes to a cache line of its own. */
+    private static final long MEMBER_BYTES = 64;
 
     private WindowWords() {}
 
@@ -21,19 +20,19 @@ final class WindowWords {
         return MEMBERS + members * MEMBER_BYTES;
     }
 
-    /** The last fence in which the sender reached this round. */
-    static long fence(int round) {
-        return ROUNDS + round * ROUND_BYTES;
-    }
-
-    /** One more than the world rank whose close means that the sender will reach no further fence. */
-    static long deserter(int round) {
-        return fence(round) + 8;
-    }
-
     /** Set when the sender knows that the 2^round members up to itself have closed. */
     static long farewell(int round) {
-        return fence(round) + 16;
+        return FAREWELLS + (long) round * Long.BYTES;
+    }
+
+    /** The last fence in which that member has signalled this one. */
+    static long fence(int member) {
+        return posts(member) + 48;
+    }
+
+    /** One more than the world rank whose close means that the member will reach no further fence. */
+    static long deserter(int member) {
+        return posts(member) + 56;
     }
 
     static long posts(int member) {

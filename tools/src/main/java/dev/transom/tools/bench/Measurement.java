@@ -23,7 +23,7 @@ final class Measurement {
 
     private static final long QUIET_COMPILATION_MS = 2;
     private static final int MIN_WARM_UP_ROUNDS = 6;
-    private static final int MAX_WARM_UP_ROUNDS = 40;
+    private static final int MAX_WARM_UP_ROUNDS_PER_RANK = 20;
 
     /** A loop that is entered this often is compiled as a whole method, and not replaced while it runs. */
     private static final int CALLS_PER_ROUND = 1024;
@@ -77,7 +77,9 @@ final class Measurement {
             long before = compiledMs;
             compiledMs = world.allReduce(compilationMs(), Op.SUM);
             quietRounds = compiledMs - before <= QUIET_COMPILATION_MS ? quietRounds + 1 : 0;
-            if (spentNs >= roundNs * (quietRounds >= QUIET_ROUNDS ? MIN_WARM_UP_ROUNDS : MAX_WARM_UP_ROUNDS)) {
+            // Each JVM compiles for itself, and on few cores they take turns.
+            int mostRounds = MAX_WARM_UP_ROUNDS_PER_RANK * world.size();
+            if (spentNs >= roundNs * (quietRounds >= QUIET_ROUNDS ? MIN_WARM_UP_ROUNDS : mostRounds)) {
                 return;
             }
         }
