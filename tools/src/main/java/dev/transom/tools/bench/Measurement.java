@@ -10,9 +10,9 @@ import dev.transom.Window;
 import dev.transom.tools.bench.Workload.Effect;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** Warms one workload up, times it and checks what it did. Every rank of the job runs one, in step. */
 final class Measurement {
@@ -21,7 +21,6 @@ final class Measurement {
     /** Warm-up ends after this many full rounds in a row in which no rank's JIT finished anything of note. */
     private static final int QUIET_ROUNDS = 3;
 
-    private static final long QUIET_COMPILATION_MS = 2;
     private static final int MIN_WARM_UP_ROUNDS = 6;
     private static final int MAX_WARM_UP_ROUNDS_PER_RANK = 20;
 
@@ -48,15 +47,21 @@ final class Measurement {
         this.roundNs = roundNs;
     }
 
-    /** The median round's figure, in the workload's unit. Throws if the memory is not as it should be afterwards. */
-    double run() {
+    /**
+     * The median round's figure, in the workload's unit. Throws if the memory is not as it should be afterwards. One
+     * more round fills {@code latencies}, if given, with the times of single steps, each with one reading of the clock.
+     */
+    double run(@Nullable Histogram latencies) {
         Steps.fill(window.memory(), workload.effect == Effect.READS && world.rank() == TARGET ? READ_VALUE : 0);
         world.barrier();
         warmUp();
         // What is checked must come from the timed rounds.
         steps.result().fill((byte) 0);
         long[] roundsNs = new long[TIMED_ROUNDS];
-        Arrays.setAll(roundsNs, index -> round());
+        Arrays.setAll(roundsNs, index -> round(this::takeSteps));
+        if (latencies != null) {
+            round(() -> takeStepsSingly(latencies));
+        }
         verify();
         Arrays.sort(roundsNs);
         return workload.figure((double) roundsNs[TIMED_ROUNDS / 2] / stepsPerRound);
@@ -65,39 +70,28 @@ final class Measurement {
     /** Doubles the round until it is long enough, which it may cease to be as the code gets faster. */
     private void warmUp() {
         long spentNs = 0;
-        long compiledMs = 0;
-        int quietRounds = 0;
+        JitWatch jit = new JitWatch(world);
         while (true) {
-            long elapsedNs = round();
+            long elapsedNs = round(this::takeSteps);
             spentNs += elapsedNs;
             if (elapsedNs < roundNs) {
                 stepsPerRound *= 2;
                 continue;
             }
-            long before = compiledMs;
-            compiledMs = world.allReduce(compilationMs(), Op.SUM);
-            quietRounds = compiledMs - before <= QUIET_COMPILATION_MS ? quietRounds + 1 : 0;
+            jit.onRound();
             // Each JVM compiles for itself, and on few cores they take turns.
             int mostRounds = MAX_WARM_UP_ROUNDS_PER_RANK * world.size();
-            if (spentNs >= roundNs * (quietRounds >= QUIET_ROUNDS ? MIN_WARM_UP_ROUNDS : mostRounds)) {
+            if (spentNs >= roundNs * (jit.quietRounds() >= QUIET_ROUNDS ? MIN_WARM_UP_ROUNDS : mostRounds)) {
                 return;
             }
         }
     }
 
-    private static long compilationMs() {
-        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
-        return jit != null && jit.isCompilationTimeMonitoringSupported() ? jit.getTotalCompilationTime() : 0;
-    }
-
     /** The origin's time for one round. A rank with no steps to take waits in the collective that shares it. */
-    private long round() {
+    private long round(Runnable allSteps) {
         long startNs = System.nanoTime();
         if (world.rank() == ORIGIN || workload.isCollective()) {
-            long stepsPerCall = Math.ceilDiv(stepsPerRound, CALLS_PER_ROUND);
-            for (long done = 0; done < stepsPerRound; done += stepsPerCall) {
-                steps.take(workload, stepsTaken + done, Math.toIntExact(stepsPerCall));
-            }
+            allSteps.run();
         }
         long elapsedNs = System.nanoTime() - startNs;
         stepsTaken += stepsPerRound;
@@ -105,6 +99,23 @@ final class Measurement {
             keepTargetBusy();
         }
         return world.allReduce(world.rank() == ORIGIN ? elapsedNs : 0, Op.MAX);
+    }
+
+    private void takeSteps() {
+        long stepsPerCall = Math.ceilDiv(stepsPerRound, CALLS_PER_ROUND);
+        for (long done = 0; done < stepsPerRound; done += stepsPerCall) {
+            steps.take(workload, stepsTaken + done, Math.toIntExact(stepsPerCall));
+        }
+    }
+
+    private void takeStepsSingly(Histogram latencies) {
+        long lastNs = System.nanoTime();
+        for (long done = 0; done < stepsPerRound; done++) {
+            steps.take(workload, stepsTaken + done, 1);
+            long nowNs = System.nanoTime();
+            latencies.recordValue(nowNs - lastNs);
+            lastNs = nowNs;
+        }
     }
 
     /** The target keeps its core busy, with no call to the library, until the origin marks the round as over. */
