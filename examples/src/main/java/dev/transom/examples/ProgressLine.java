@@ -4,7 +4,7 @@ import dev.transom.Communicator;
 import java.util.concurrent.TimeUnit;
 
 /** A line on the terminal that shows how far rank 0 has come. Short runs, pipes and files get none. */
-final class ProgressLine implements AutoCloseable {
+public final class ProgressLine implements AutoCloseable {
     private static final long FIRST_DELAY_NS = TimeUnit.SECONDS.toNanos(1);
     private static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
@@ -14,14 +14,14 @@ final class ProgressLine implements AutoCloseable {
     private long dueNs = System.nanoTime() + FIRST_DELAY_NS;
     private int width;
 
-    ProgressLine(Communicator world, String unit, long total) {
+    public ProgressLine(Communicator world, String unit, long total) {
         // Under the launcher a rank writes to a pipe, and the property says whether that ends at a terminal.
         visible = world.rank() == 0 && Boolean.getBoolean("dev.transom.terminal");
         this.unit = unit;
         this.total = total;
     }
 
-    void update(long done) {
+    public void update(long done) {
         if (visible && System.nanoTime() - dueNs >= 0) {
             dueNs = System.nanoTime() + INTERVAL_NS;
             String line = "%,d of %,d %s (%d%%)".formatted(done, total, unit, 100 * done / total);

@@ -3,11 +3,9 @@ package dev.transom.examples;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.transom.Communicator;
-import dev.transom.Op;
 import dev.transom.RankMain;
 import dev.transom.Window;
 import java.lang.foreign.MemorySegment;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -43,49 +41,23 @@ public final class Stencil implements RankMain {
                 size > 2L * radius && size <= MAX_SIZE,
                 "--size must be more than twice the radius and at most " + MAX_SIZE + ", not " + size);
         try (Band band = new Band(world)) {
-            band.pass();
-            long startNs = System.nanoTime();
-            try (ProgressLine progress = new ProgressLine(world, "passes", iterations)) {
-                for (int done = 0; done < iterations; done++) {
-                    progress.update(done);
-                    band.pass();
-                }
-            }
-            double seconds = (System.nanoTime() - startNs) / 1e9;
+            double seconds = Examples.timePasses(world, iterations, band::pass);
 
             double expected = 2 * (iterations + 1.0);
             long points = Math.powExact(size - 2L * radius, 2);
-            long right = world.allReduce(band.countPointsNear(expected), Op.SUM);
-            if (right != points) {
-                throw new IllegalStateException(
-                        "wrong result: " + (points - right) + " of " + points + " points are not " + expected);
-            }
-            if (world.rank() == 0) {
-                report(world.size(), points, expected, seconds);
-            }
+            Examples.verify(world, band.countPointsNear(expected), points, "points are not " + expected);
+            // A multiplication and an addition for each point of the star, and the increment, as the Kernels count.
+            double flops = (2 * (4.0 * radius + 1) + 1) * points * iterations;
+            Examples.report(
+                    world,
+                    """
+                    stencil:  %d x %d grid, radius %d, %d iterations on %s
+                    verified: all %,d interior points are %.0f
+                    rate:     %,.0f MFlop/s, %.3f ms an iteration
+                    """,
+                    size, size, radius, iterations, Examples.count(world.size(), "rank"), points, expected,
+                    flops / seconds / 1e6, seconds * 1e3 / iterations);
         }
-    }
-
-    private void report(int ranks, long points, double value, double seconds) {
-        // A multiplication and an addition for each point of the star, and the increment, as the Kernels count.
-        double flops = (2 * (4.0 * radius + 1) + 1) * points * iterations;
-        System.out.printf(
-                Locale.ROOT,
-                """
-                stencil:  %d x %d grid, radius %d, %d iterations on %d %s
-                verified: all %,d interior points are %.0f
-                rate:     %,.0f MFlop/s, %.3f ms an iteration
-                """,
-                size,
-                size,
-                radius,
-                iterations,
-                ranks,
-                ranks == 1 ? "rank" : "ranks",
-                points,
-                value,
-                flops / seconds / 1e6,
-                seconds * 1e3 / iterations);
     }
 
     /** One rank's rows. Its window holds them for {@code in}, with room for {@code radius} more above and below. */
