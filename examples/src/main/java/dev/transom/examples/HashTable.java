@@ -63,7 +63,11 @@ public final class HashTable implements RankMain {
                     verified:  %,d keys have one slot each and the count that a HashMap gives; the others are absent
                     rate:      %,.0f insertions/s
                     """,
-                    insertions, keys, Examples.count(world.size(), "rank"), expected.size(), insertions / seconds);
+                    insertions,
+                    keys,
+                    Examples.count(world.size(), "rank"),
+                    expected.size(),
+                    insertions / seconds);
         }
     }
 

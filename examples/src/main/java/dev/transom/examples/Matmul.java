@@ -62,8 +62,15 @@ public final class Matmul implements RankMain {
                     verified: all %,d elements are exact, and each of %,d tasks was taken once a pass
                     rate:     %,.0f MFlop/s, %.3f ms an iteration
                     """,
-                    size, size, worker.edge, iterations, Examples.count(world.size(), "rank"), elements, tasks,
-                    2.0 * elements * size * iterations / seconds / 1e6, seconds * 1e3 / iterations);
+                    size,
+                    size,
+                    worker.edge,
+                    iterations,
+                    Examples.count(world.size(), "rank"),
+                    elements,
+                    tasks,
+                    2.0 * elements * size * iterations / seconds / 1e6,
+                    seconds * 1e3 / iterations);
         }
     }
 
@@ -202,7 +209,9 @@ public final class Matmul implements RankMain {
         long countTasksTakenOnceAPass() {
             int[] totals = new int[timesTaken.length];
             world.reduce(0, MemorySegment.ofArray(timesTaken), MemorySegment.ofArray(totals), DataType.INT, Op.SUM);
-            return Arrays.stream(totals).filter(times -> times == iterations + 1).count();
+            return Arrays.stream(totals)
+                    .filter(times -> times == iterations + 1)
+                    .count();
         }
 
         long countRightElements() {

@@ -70,14 +70,11 @@ public final class RandomAccess implements RankMain {
                 restored += own.getAtIndex(JAVA_LONG, i) == i * ranks + rank ? 1 : 0;
             }
             Examples.verify(world, restored, words, "words are not restored by a replay");
-            Examples.report(
-                    world,
-                    """
+            Examples.report(world, """
                     randomaccess: %,d updates of 2^%d words on %s
                     verified:     a replay restores all %,d words
                     rate:         %,.2f million updates/s
-                    """,
-                    total, scale, Examples.count(ranks, "rank"), words, total / seconds / 1e6);
+                    """, total, scale, Examples.count(ranks, "rank"), words, total / seconds / 1e6);
         }
     }
 

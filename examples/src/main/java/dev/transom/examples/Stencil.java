@@ -55,8 +55,15 @@ public final class Stencil implements RankMain {
                     verified: all %,d interior points are %.0f
                     rate:     %,.0f MFlop/s, %.3f ms an iteration
                     """,
-                    size, size, radius, iterations, Examples.count(world.size(), "rank"), points, expected,
-                    flops / seconds / 1e6, seconds * 1e3 / iterations);
+                    size,
+                    size,
+                    radius,
+                    iterations,
+                    Examples.count(world.size(), "rank"),
+                    points,
+                    expected,
+                    flops / seconds / 1e6,
+                    seconds * 1e3 / iterations);
         }
     }
 

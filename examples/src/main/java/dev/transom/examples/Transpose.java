@@ -55,8 +55,13 @@ public final class Transpose implements RankMain {
                     verified:  all %,d elements are exact
                     rate:      %,.0f MB/s, %.3f ms an iteration
                     """,
-                    size, size, iterations, Examples.count(world.size(), "rank"), elements,
-                    bytes / seconds / 1e6, seconds * 1e3 / iterations);
+                    size,
+                    size,
+                    iterations,
+                    Examples.count(world.size(), "rank"),
+                    elements,
+                    bytes / seconds / 1e6,
+                    seconds * 1e3 / iterations);
         }
     }
 

@@ -3,11 +3,18 @@ package dev.transom.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.transom.Config;
+import dev.transom.Progress;
+import dev.transom.RankMain;
+import dev.transom.Transom;
+import dev.transom.examples.orderbook.OrderBook;
 import dev.transom.tools.Main;
 import dev.transom.tools.launch.Example;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The examples as a user starts them. */
 class CommandTest {
@@ -31,6 +38,33 @@ class CommandTest {
         assertThat(transom("run -n 2 stencil --size big", 2))
                 .containsOnlyOnce("'big' is not an int")
                 .doesNotContain("\tat ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "udp"})
+    void theOtherTradersFinishWhenOneProcessDies(String transport) throws Exception {
+        String job = "run -n 3 --keep-going --transport " + transport + " -cp . " + DyingTrader.class.getName();
+
+        assertThat(transom(job, DyingTrader.STATUS))
+                .contains("of which 1 failed", "equal a serial replay", "of 5,000 orders");
+    }
+
+    /** The order book, whose rank 1 halts in the middle of trading. */
+    public static final class DyingTrader {
+        static final int STATUS = 9;
+
+        private DyingTrader() {}
+
+        public static void main(String[] args) {
+            RankMain day = Runs.with(new OrderBook(), "--warmup 0 --orders 5000");
+            Transom.run(
+                    Config.builder().progress(Progress.MANUAL).build(), Runs.meddled(day, 1, (method, arguments) -> {
+                        if (method.equals("putAndSignal") && (long) arguments[4] == 500) {
+                            Runtime.getRuntime().halt(STATUS);
+                        }
+                        return true;
+                    }));
+        }
     }
 
     private static String transom(String arguments, int expectedStatus) throws Exception {

@@ -13,7 +13,10 @@ import picocli.CommandLine.Command;
 final class DemoCommand implements Callable<Integer> {
     private static final List<Act> ACTS = List.of(
             new Act("A stencil on four JVMs, which put their edge rows into each other's memory", 4, "stencil"),
-            new Act("An exchange and a trader, which put orders and the book into each other's memory", 2, "orderbook"));
+            new Act(
+                    "An exchange and a trader, which put orders and the book into each other's memory",
+                    2,
+                    "orderbook"));
 
     private record Act(String title, int ranks, String example, List<String> arguments) {
         Act(String title, int ranks, String example, String... arguments) {

@@ -35,7 +35,10 @@ public final class Bfs implements RankMain {
     @Nullable
     Path file;
 
-    @Option(names = "--root", paramLabel = "ID", description = "Where in the edge list to start. The default is its first id.")
+    @Option(
+            names = "--root",
+            paramLabel = "ID",
+            description = "Where in the edge list to start. The default is its first id.")
     @Nullable
     String rootId;
 
@@ -58,11 +61,15 @@ public final class Bfs implements RankMain {
 
             int[] levels = graph.levels();
             long right = IntStream.range(0, ownVertices)
-                    .filter(i -> isRight(graph, levels, vertex(world, i), labels.memory().getAtIndex(JAVA_LONG, i)))
+                    .filter(i -> isRight(
+                            graph, levels, vertex(world, i), labels.memory().getAtIndex(JAVA_LONG, i)))
                     .count();
             Examples.verify(world, right, graph.vertices(), "vertices have a wrong level or parent");
-            int[] reached = IntStream.range(0, graph.vertices()).filter(v -> levels[v] >= 0).toArray();
-            double edgesSearched = Arrays.stream(reached).mapToLong(graph::degree).sum() / 2.0;
+            int[] reached = IntStream.range(0, graph.vertices())
+                    .filter(v -> levels[v] >= 0)
+                    .toArray();
+            double edgesSearched =
+                    Arrays.stream(reached).mapToLong(graph::degree).sum() / 2.0;
             Examples.report(
                     world,
                     """
@@ -70,9 +77,14 @@ public final class Bfs implements RankMain {
                     verified: the parents form a tree of %,d vertices and depth %d, with the levels of a serial search
                     rate:     %,.2f million edges/s, %.3f ms an iteration
                     """,
-                    graph.vertices(), Examples.count(graph.edges(), "edge"), iterations,
-                    Examples.count(world.size(), "rank"), reached.length, Arrays.stream(levels).max().orElseThrow(),
-                    edgesSearched * iterations / seconds / 1e6, seconds * 1e3 / iterations);
+                    graph.vertices(),
+                    Examples.count(graph.edges(), "edge"),
+                    iterations,
+                    Examples.count(world.size(), "rank"),
+                    reached.length,
+                    Arrays.stream(levels).max().orElseThrow(),
+                    edgesSearched * iterations / seconds / 1e6,
+                    seconds * 1e3 / iterations);
         }
     }
 
@@ -110,7 +122,9 @@ public final class Bfs implements RankMain {
         if (levels[vertex] <= 0) {
             return label == (levels[vertex] == 0 ? label(0, vertex) : UNREACHED);
         }
-        return levelOf(label) == levels[vertex] && graph.hasEdge(vertex, parent) && levels[parent] == levels[vertex] - 1;
+        return levelOf(label) == levels[vertex]
+                && graph.hasEdge(vertex, parent)
+                && levels[parent] == levels[vertex] - 1;
     }
 
     /** Only rank 0 needs to see the file. */

@@ -40,8 +40,8 @@ final class EdgeListFile {
         EdgeListFile list = new EdgeListFile();
         boolean zipped = file.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
         try (InputStream bytes = Files.newInputStream(file);
-                LineNumberReader lines =
-                        new LineNumberReader(new InputStreamReader(zipped ? new GZIPInputStream(bytes) : bytes, UTF_8))) {
+                LineNumberReader lines = new LineNumberReader(
+                        new InputStreamReader(zipped ? new GZIPInputStream(bytes) : bytes, UTF_8))) {
             for (String line; (line = lines.readLine()) != null; ) {
                 list.add(line, lines.getLineNumber());
             }

@@ -12,8 +12,13 @@ final class Audit {
 
     /** Collective. Throws if anything is wrong, and else returns how many snapshots were compared. */
     static long run(
-            Communicator survivors, Layout layout, @Nullable Exchange exchange, @Nullable Trader trader, long creditLine) {
-        long bytes = survivors.allReduce(exchange == null ? 0 : exchange.journal().byteSize(), Op.MAX);
+            Communicator survivors,
+            Layout layout,
+            @Nullable Exchange exchange,
+            @Nullable Trader trader,
+            long creditLine) {
+        long bytes =
+                survivors.allReduce(exchange == null ? 0 : exchange.journal().byteSize(), Op.MAX);
         MemorySegment journal = exchange == null ? Arena.ofAuto().allocate(bytes, Order.BYTES) : exchange.journal();
         survivors.broadcast(Layout.EXCHANGE, journal);
         if (exchange != null) {

@@ -2,12 +2,14 @@ package dev.transom.examples.orderbook;
 
 import dev.transom.Communicator;
 import dev.transom.Op;
+import dev.transom.PeerFailedException;
 import dev.transom.Request;
 import dev.transom.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.agrona.concurrent.Agent;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes orders from the traders' rings, matches them, and puts the new state into each trader's window.
@@ -26,6 +28,9 @@ final class Exchange implements Agent {
     private final MemorySegment journal;
     private final Session[] sessions;
     private final Order order = new Order();
+
+    /** Set if the others have given this rank up. */
+    private @Nullable PeerFailedException failure;
 
     /** What the exchange keeps for one trader. */
     private static final class Session {
@@ -54,15 +59,20 @@ final class Exchange implements Agent {
         journal = Arena.ofAuto().allocate(mostOrders * Order.BYTES, Order.BYTES);
         sessions = new Session[layout.traders()];
         Arrays.setAll(sessions, Session::new);
-        world.onFailure(failure -> {
-            if (failure.rank() != Layout.EXCHANGE) {
-                sessions[layout.traderAt(failure.rank())].lost = true;
+        world.onFailure(gone -> {
+            if (gone.rank() == Layout.EXCHANGE) {
+                failure = gone;
+            } else {
+                sessions[layout.traderAt(gone.rank())].lost = true;
             }
         });
     }
 
     @Override
     public int doWork() {
+        if (failure != null) {
+            throw failure;
+        }
         int work = 0;
         for (Session session : sessions) {
             work += takeOrders(session) + publish(session);

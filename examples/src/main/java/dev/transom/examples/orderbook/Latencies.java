@@ -41,7 +41,8 @@ final class Latencies {
         ranks.gather(0, MemorySegment.ofArray(encoded), MemorySegment.ofArray(all));
         Histogram sum = newHistogram();
         for (int at = 0; at < all.length; at += bytes) {
-            sum.add(Histogram.decodeFromByteBuffer(ByteBuffer.wrap(all, at, bytes).slice(), 0));
+            sum.add(Histogram.decodeFromByteBuffer(
+                    ByteBuffer.wrap(all, at, bytes).slice(), 0));
         }
         return sum;
     }
