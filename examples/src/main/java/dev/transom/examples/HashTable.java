@@ -51,7 +51,7 @@ public final class HashTable implements RankMain {
                 expected.merge(keyOfInsertion(i), 1L, Long::sum);
             }
             long right = 0;
-            for (long key = 1 + world.rank(); key <= keys; key += world.size()) {
+            for (long key = 1L + world.rank(); key <= keys; key += world.size()) {
                 right += counts.get(key) == expected.getOrDefault(key, 0L) ? 1 : 0;
             }
             Examples.verify(world, right, keys, "keys have another count than in a HashMap");

@@ -62,7 +62,7 @@ final class Market {
             while (left > 0 && depth[level] * sign < 0) {
                 Resting oldest = queues[level].next;
                 int quantity = Math.min(left, Math.abs(oldest.quantity));
-                settle(order.account(), oldest.account, sign * quantity, LOWEST_PRICE + level);
+                settle(order.account(), oldest.account, (long) sign * quantity, LOWEST_PRICE + level);
                 reduce(oldest, -sign * quantity);
                 left -= quantity;
             }

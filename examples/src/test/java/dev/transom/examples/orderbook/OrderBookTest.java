@@ -160,7 +160,8 @@ class OrderBookTest {
     @ParameterizedTest
     @EnumSource
     void moreOrdersAllocateNoMore(Transport transport) {
-        long unused = bytesAllocated(transport, 50_000);
+        // The first run also loads classes.
+        long _ = bytesAllocated(transport, 50_000);
 
         // The smallest object has 16 bytes.
         assertThat(bytesAllocated(transport, 200_000) - bytesAllocated(transport, 1000))
