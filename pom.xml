@@ -322,6 +322,19 @@
       </build>
     </profile>
 
+    <!-- mvn -q -pl stress -am compile -Dstress=atomics runs jcstress, and -Dstress=directory a benchmark. -->
+    <profile>
+      <id>stress</id>
+      <activation>
+        <property>
+          <name>stress</name>
+        </property>
+      </activation>
+      <modules>
+        <module>stress</module>
+      </modules>
+    </profile>
+
     <!-- mvn verify -Psoak runs the long tests, and only those. -->
     <profile>
       <id>soak</id>
