@@ -60,6 +60,18 @@ class ResourceTest {
         topology.run(3, world -> {
             createAndClose(world, 5);
             Usage before = Usage.of(world);
+            holdAndClose(world, live, before);
+            createAndClose(world, inTurn);
+
+            Usage after = Usage.of(world);
+            assertThat(after.sharedMappings).isLessThan(before.sharedMappings + SLACK);
+            assertThat(after.descriptors).isLessThan(before.descriptors + SLACK);
+            // Tables keep the size that the live windows gave them.
+            assertThat(after.heapBytes - before.heapBytes).isLessThan(1_000_000 + 600L * live);
+        });
+    }
+
+    private static void holdAndClose(Communicator world, int live, Usage before) throws IOException, InterruptedException {
             List<Window> windows =
                     Stream.generate(() -> world.allocateWindow(8)).limit(live).toList();
             for (int i = 0; i < live; i++) {
@@ -72,15 +84,7 @@ class ResourceTest {
             assertThat(Usage.of(world).descriptors).isLessThan(before.descriptors + SLACK);
             List<MemorySegment> memories = windows.stream().map(Window::memory).toList();
             windows.forEach(Window::close);
-            createAndClose(world, inTurn);
-            eventually(
-                    () -> memories.stream().noneMatch(memory -> memory.scope().isAlive()));
-
-            Usage after = Usage.of(world);
-            assertThat(after.sharedMappings).isLessThan(before.sharedMappings + SLACK);
-            assertThat(after.descriptors).isLessThan(before.descriptors + SLACK);
-            assertThat(after.heapBytes - before.heapBytes).isLessThan(1_000_000 + 3000L * live);
-        });
+            eventually(() -> memories.stream().noneMatch(memory -> memory.scope().isAlive()));
     }
 
     private static void createAndClose(Communicator world, int count) {
