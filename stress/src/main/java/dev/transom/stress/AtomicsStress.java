@@ -35,7 +35,10 @@ public final class AtomicsStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 11", "10, 11"}, expect = ACCEPTABLE, desc = "One after the other")
+    @Outcome(
+            id = {"0, 11", "10, 11"},
+            expect = ACCEPTABLE,
+            desc = "One after the other")
     public static class BulkSumAndOwnersFetchAdd extends Race {
         @Actor
         public void bulk() {
@@ -55,7 +58,10 @@ public final class AtomicsStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 11", "10, 10"}, expect = ACCEPTABLE, desc = "One after the other")
+    @Outcome(
+            id = {"0, 11", "10, 10"},
+            expect = ACCEPTABLE,
+            desc = "One after the other")
     public static class BulkSumAndCompareAndExchange extends Race {
         @Actor
         public void bulk() {
@@ -104,7 +110,10 @@ public final class AtomicsStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 0", "10, 10"}, expect = ACCEPTABLE, desc = "The halves match")
+    @Outcome(
+            id = {"0, 0", "10, 10"},
+            expect = ACCEPTABLE,
+            desc = "The halves match")
     public static class BulkReplaceAndFetchOfAPair extends Race {
         @Actor
         public void bulk() {
@@ -115,7 +124,8 @@ public final class AtomicsStress {
         public void single(JJ_Result result) {
             long[] pair = new long[2];
             MemorySegment previous = MemorySegment.ofArray(pair);
-            Cells.owner().getAndAccumulate(0, cell + LAST - Long.BYTES, previous, previous, DataType.LONG_LONG, Op.NO_OP);
+            Cells.owner()
+                    .getAndAccumulate(0, cell + LAST - Long.BYTES, previous, previous, DataType.LONG_LONG, Op.NO_OP);
             Cells.owner().flush(0);
             result.r1 = pair[0];
             result.r2 = pair[1];
@@ -125,8 +135,14 @@ public final class AtomicsStress {
     /** Shows that these races are close enough to lose an update, when one side is not atomic. */
     @JCStressTest
     @State
-    @Outcome(id = {"0, 11", "10, 11"}, expect = ACCEPTABLE, desc = "One after the other")
-    @Outcome(id = {"0, 1", "0, 10"}, expect = ACCEPTABLE_INTERESTING, desc = "An update was lost")
+    @Outcome(
+            id = {"0, 11", "10, 11"},
+            expect = ACCEPTABLE,
+            desc = "One after the other")
+    @Outcome(
+            id = {"0, 1", "0, 10"},
+            expect = ACCEPTABLE_INTERESTING,
+            desc = "An update was lost")
     public static class BulkSumAndPlainGetAndPut extends Race {
         @Actor
         public void bulk() {

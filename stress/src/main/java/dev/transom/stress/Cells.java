@@ -24,7 +24,8 @@ final class Cells {
     private static final int COUNT = 1 << 16;
 
     private static final long CELL_BYTES = (long) LONGS * Long.BYTES;
-    private static final List<CompletableFuture<Window>> WINDOWS = Stream.generate(CompletableFuture<Window>::new).limit(3).toList();
+    private static final List<CompletableFuture<Window>> WINDOWS =
+            Stream.generate(CompletableFuture<Window>::new).limit(3).toList();
     private static final AtomicLong TAKEN = new AtomicLong();
 
     private Cells() {}
@@ -49,7 +50,8 @@ final class Cells {
     }
 
     static MemorySegment filledWith(long value) {
-        return MemorySegment.ofArray(LongStream.generate(() -> value).limit(LONGS).toArray());
+        return MemorySegment.ofArray(
+                LongStream.generate(() -> value).limit(LONGS).toArray());
     }
 
     private static void runJob() {

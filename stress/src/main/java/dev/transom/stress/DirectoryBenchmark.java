@@ -29,7 +29,9 @@ public final class DirectoryBenchmark {
     private static void measure(int ranks, int hosts) {
         SplittableRandom random = new SplittableRandom(1);
         long[] idOfHost = random.longs(hosts).toArray();
-        long[] hostIds = IntStream.range(0, ranks).mapToLong(rank -> idOfHost[rank % hosts]).toArray();
+        long[] hostIds = IntStream.range(0, ranks)
+                .mapToLong(rank -> idOfHost[rank % hosts])
+                .toArray();
         int[] asked = random.ints(LOOKUPS, 0, ranks).toArray();
         long expected = IntStream.of(asked).mapToLong(rank -> rank % hosts).sum();
 
@@ -38,7 +40,14 @@ public final class DirectoryBenchmark {
         double buildNs = medianNs(() -> Arrays.setAll(built, _ -> new RankDirectory(hostIds)));
         long bytes = heapBytes() - emptyBytes;
         double lookUpNs = medianNs(() -> lookUp(built[0], asked, expected));
-        System.out.printf(Locale.ROOT, "%9d %9d %14.1f %12.2f %11.1f%n", ranks, built[0].hosts(), buildNs / RANKS_PER_SAMPLE, lookUpNs / LOOKUPS, (double) bytes / RANKS_PER_SAMPLE);
+        System.out.printf(
+                Locale.ROOT,
+                "%9d %9d %14.1f %12.2f %11.1f%n",
+                ranks,
+                built[0].hosts(),
+                buildNs / RANKS_PER_SAMPLE,
+                lookUpNs / LOOKUPS,
+                (double) bytes / RANKS_PER_SAMPLE);
         Reference.reachabilityFence(idOfHost);
         Reference.reachabilityFence(hostIds);
     }
