@@ -49,11 +49,13 @@ final class Shrink implements Condition {
             rank.exposures.put(reserved, new Exposure(memory, false));
             return reserved;
         });
-        int[] members = agree(introduce(id)).stream().toArray();
-        Departure expelled = rank.failureOf(rank.worldRank());
-        if (expelled != null) {
+        int[] members;
+        try {
+            members = agree(introduce(id)).stream().toArray();
+        } catch (PeerFailedException e) {
+            rank.runLocked(() -> rank.exposures.release(id));
             arena.close();
-            throw Rank.peerFailed(expelled);
+            throw e;
         }
         Group survivors = group.select(members);
         return rank.locked(() -> {
@@ -93,6 +95,13 @@ final class Shrink implements Condition {
             if (hears(lower, HAS_PROPOSED)) {
                 control.own.get(slot(lower) + PROPOSAL, proposal, 0, proposal.byteSize());
             }
+        }
+        // To a rank that has failed all the others look failed, and it could still say so through shared memory.
+        Departure expelled = rank.failureOf(rank.worldRank());
+        if (expelled != null) {
+            throw Rank.peerFailed(expelled);
+        } else if (!BitSet.valueOf(words).get(group.self)) {
+            throw new PeerFailedException(rank.worldRank(), "the other ranks have given this one up");
         }
         for (int higher = group.self + 1; higher < group.size; higher++) {
             control.put(higher, slot(group.self) + PROPOSAL, proposal, 0, proposal.byteSize());
