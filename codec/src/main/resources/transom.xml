@@ -35,6 +35,7 @@
             <validValue name="NOT_ATTACHED">2</validValue>
             <validValue name="READ_ONLY">3</validValue>
             <validValue name="MISALIGNED">4</validValue>
+            <validValue name="STALLED">5</validValue>
         </enum>
     </types>
 

@@ -29,7 +29,7 @@ final class Control {
 
     static WindowMemory memoryOver(MemorySegment segment, Rank rank) {
         StripeLocks locks =
-                new StripeLocks(segment.asSlice(0, StripeLocks.LOCK_BYTES), rank.worldRank(), rank.holderWatch);
+                new StripeLocks(segment.asSlice(0, StripeLocks.LOCK_BYTES), rank.worldRank(), rank.controlWatch);
         return new WindowMemory(segment.asSlice(LOCK_BYTES), locks);
     }
 

@@ -24,6 +24,8 @@ final class DirectPath {
             }
         } catch (IllegalStateException e) {
             operation.fail(Rejections.closedBuffer(e));
+        } catch (PeerFailedException e) {
+            operation.fail(e);
         }
         if (operation.followed) {
             // Done means that a rank that is told afterwards sees the data.

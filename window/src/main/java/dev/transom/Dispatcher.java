@@ -50,7 +50,7 @@ final class Dispatcher {
     private void onRejection(Frame frame, int at, int length) {
         require(length == RejectionDecoder.BLOCK_LENGTH, "a rejection has the wrong length");
         rejection.wrap(frame.buffer, at, length, RejectionDecoder.SCHEMA_VERSION);
-        require(rejection.refusalRaw() <= Refusal.MISALIGNED.value(), "a rejection has an unknown reason");
+        require(rejection.refusalRaw() <= Refusal.STALLED.value(), "a rejection has an unknown reason");
         // No route is left for control traffic that crossed a close, and nobody needs to hear of that.
         Route route = peer.routes.get(rejection.exposure());
         String target = route != null ? route.toString() : "the target";

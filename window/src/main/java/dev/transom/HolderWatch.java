@@ -1,51 +1,81 @@
 package dev.transom;
 
-import dev.transom.transport.Seat;
+import dev.transom.transport.Engine;
+import dev.transom.transport.Silence;
 import dev.transom.transport.host.Departure;
 import dev.transom.transport.host.Host;
 import dev.transom.transport.host.RankPage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Judges a rank of this host that keeps a stripe lock. The waiter may hold the engine's lock, and so cannot count on
  * the failure detector. Thread-safe.
  */
 final class HolderWatch {
-    private static final long MAX_STEP_NS = 100_000_000;
+    /** When a rank throws, its other threads get this long to finish their operations. */
+    private static final long GRACE_NS = 250_000_000;
 
-    private final Seat seat;
+    private final Engine engine;
     private final Host host;
+    private final boolean guardsData;
 
-    HolderWatch(Seat seat) {
-        this.seat = seat;
-        host = seat.host();
+    /**
+     * A failed rank whose process lives may yet finish its operation, and store a stale value over later ones. So a
+     * lock that {@code guardsData} is never taken from it.
+     */
+    HolderWatch(Engine engine, boolean guardsData) {
+        this.engine = engine;
+        this.guardsData = guardsData;
+        host = engine.seat().host();
     }
 
-    Vigil begin() {
-        return new Vigil();
+    boolean hasFailed(int holder) {
+        RankPage page = host.pageOf(holder);
+        return page != null && page.hasFailed();
     }
 
-    /** One wait for one lock. */
+    Vigil begin(int holder) {
+        return new Vigil(holder);
+    }
+
+    /** One wait for one holder. */
     final class Vigil {
-        private long lastNs = System.nanoTime();
-        private long lastBeats;
-        private long silenceNs;
+        final int holder;
 
-        boolean isGone(int holder) {
-            RankPage page = host.pageOf(holder);
+        private final @Nullable RankPage page;
+        private final Silence silence;
+        private long lastNs = System.nanoTime();
+
+        Vigil(int holder) {
+            this.holder = holder;
+            page = host.pageOf(holder);
+            silence = new Silence(engine.seat(), holder);
+        }
+
+        /** Returns whether the lock may be taken from the holder, and throws if it has failed but may not. */
+        boolean isGone() {
             if (page == null) {
                 return false;
             }
-            host.ownPage().beat();
+            engine.showLife();
             long nowNs = System.nanoTime();
-            silenceNs = page.beats() == lastBeats ? silenceNs + Math.min(nowNs - lastNs, MAX_STEP_NS) : 0;
-            lastBeats = page.beats();
+            String reason = silence.judge(nowNs - lastNs);
             lastNs = nowNs;
-            if (host.hasProcessEnded(holder)) {
-                host.publish(new Departure(holder, holder, true, "died in an atomic operation", nowNs));
-            } else if (page.promisesBeats() && silenceNs > seat.failureTimeout().toNanos()) {
-                host.publish(new Departure(holder, holder, true, "stopped in an atomic operation", nowNs));
+            if (reason != null) {
+                host.publish(new Departure(holder, holder, true, reason, nowNs));
             }
-            return page.hasFailed();
+            Departure end = page.hasFailed() ? page.departure(holder) : null;
+            if (end == null) {
+                return false;
+            } else if (!guardsData || host.hasProcessEnded(holder)) {
+                return true;
+            } else if (nowNs - end.noticedNs() < GRACE_NS) {
+                return false;
+            }
+            throw new PeerFailedException(
+                    holder,
+                    end.describe() + ". It is in the middle of an atomic operation on this memory, which"
+                            + " takes no other until that process goes on or ends");
         }
     }
 }

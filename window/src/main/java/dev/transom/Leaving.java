@@ -28,6 +28,11 @@ final class Leaving {
         RuntimeException failure = closeResidents();
         try {
             deliverSignals(Waiting.FOREVER);
+            rank.runLocked(membership::catchUp);
+            Departure expelled = rank.failureOf(rank.worldRank());
+            if (expelled != null) {
+                failure = Rank.peerFailed(expelled);
+            }
             rank.runLocked(membership::leave);
             await("the other ranks to finish", membership::haveAllDeparted, Waiting.FOREVER);
         } finally {

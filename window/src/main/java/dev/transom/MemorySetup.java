@@ -74,7 +74,7 @@ final class MemorySetup {
             int member = mates[i];
             controls[member] = Control.memoryOver(all.asSlice(starts[i], controlBytes), rank);
             MemorySegment lockWords = all.asSlice(starts[i] + controlBytes, MAX_STRIPE_LOCKS * StripeLocks.LOCK_BYTES);
-            StripeLocks locks = new StripeLocks(lockWords, rank.worldRank(), rank.holderWatch);
+            StripeLocks locks = new StripeLocks(lockWords, rank.worldRank(), rank.dataWatch);
             Card card = cards[member];
             data[member] = switch (offer.call()) {
                 case ALLOCATE_WINDOW -> new WindowMemory(all.asSlice(starts[i] + headerBytes, card.bytes()), locks);

@@ -43,7 +43,8 @@ final class Rank implements Engine.Client {
     final Stashes stashes = new Stashes();
     final Exposures exposures = new Exposures();
     final Lingering lingering = new Lingering();
-    final HolderWatch holderWatch;
+    final HolderWatch dataWatch;
+    final HolderWatch controlWatch;
 
     /** Thread-safe. Null unless the rank has a listener. */
     final @Nullable Observer observer;
@@ -61,8 +62,9 @@ final class Rank implements Engine.Client {
         observer = listeners.isEmpty() ? null : new Observer(worldRank, listeners);
         peers = new Peer[seat.ranks()];
         dispatchers = new Dispatcher[seat.ranks()];
-        holderWatch = new HolderWatch(seat);
         engine = new Engine(seat, this);
+        dataWatch = new HolderWatch(engine, true);
+        controlWatch = new HolderWatch(engine, false);
         callbacks = new Callbacks(worldRank, seat.background(), engine.waiting()::wakeAll);
     }
 

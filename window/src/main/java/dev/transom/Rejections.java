@@ -12,6 +12,7 @@ final class Rejections {
             case NOT_ATTACHED -> "they do not lie within one attached region";
             case READ_ONLY -> "the memory is read-only";
             case MISALIGNED -> "they are not aligned";
+            case STALLED -> "a failed rank is stopped in the middle of an atomic operation there";
             case OUT_OF_RANGE, NULL_VAL -> "they lie outside the window";
         };
         return new TransomException(target + " refused " + bytes + " bytes at offset " + offset + ": " + reason);

@@ -84,11 +84,11 @@ final class Server {
             } else {
                 applyRuns(region.memory(), action, start, frame, runsAt, runs, reply, replyAt);
             }
-        } catch (IllegalStateException closedByItsOwner) {
+        } catch (IllegalStateException | PeerFailedException e) {
             if (action.fetches) {
                 link().retract(replyAt);
             }
-            reject(exposure, Refusal.CLOSED, offset, extent);
+            reject(exposure, refusalOf(e), offset, extent);
         }
     }
 
@@ -111,8 +111,8 @@ final class Server {
                     region.memory()
                             .compareAndExchange(
                                     start, bytes, compareExchange.expected(), compareExchange.replacement()));
-        } catch (IllegalStateException closedByItsOwner) {
-            reject(compareExchange.exposure(), Refusal.CLOSED, offset, bytes);
+        } catch (IllegalStateException | PeerFailedException e) {
+            reject(compareExchange.exposure(), refusalOf(e), offset, bytes);
         }
     }
 
@@ -220,6 +220,11 @@ final class Server {
                     run.blocks());
             done += blockBytes * run.blocks();
         }
+    }
+
+    /** The memory's owner has closed it, or a failed rank keeps its stripe lock. */
+    private static Refusal refusalOf(RuntimeException thrownByMemory) {
+        return thrownByMemory instanceof PeerFailedException ? Refusal.STALLED : Refusal.CLOSED;
     }
 
     private void reply(int bytes, long bits) {

@@ -37,7 +37,10 @@ final class StripeLocks {
         token = rank + 1L;
     }
 
-    /** Takes the lock for the byte at {@code offset}, and returns what {@link #unlock} needs. */
+    /**
+     * Takes the lock for the byte at {@code offset}, and returns what {@link #unlock} needs. Throws {@link
+     * PeerFailedException} if a failed rank keeps it: see {@link HolderWatch}.
+     */
     long lock(long offset) {
         long lock = (offset >>> STRIPE_SHIFT & mask) * LOCK_BYTES;
         if (!WORD.compareAndSet(Blocks.asNative(words), lock, 0L, token)) {
@@ -56,9 +59,12 @@ final class StripeLocks {
             Backoff.pause(attempt);
             long held = (long) WORD.getVolatile(words, lock);
             boolean free = held == 0;
-            if (!free && held != token && watch != null && attempt > 2 * Backoff.SLEEPS_FROM) {
-                vigil = vigil == null ? watch.begin() : vigil;
-                free = vigil.isGone((int) held - 1);
+            int holder = (int) held - 1;
+            if (free || held == token) {
+                vigil = null;
+            } else if (watch != null && (attempt > 2 * Backoff.SLEEPS_FROM || watch.hasFailed(holder))) {
+                vigil = vigil != null && vigil.holder == holder ? vigil : watch.begin(holder);
+                free = vigil.isGone();
             }
             if (free && WORD.compareAndSet(words, lock, held, token)) {
                 return;

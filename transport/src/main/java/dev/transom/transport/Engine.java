@@ -124,6 +124,14 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** For a thread that is held up, perhaps in mid-cycle: keeps the other ranks from taking this one for dead. */
+    public void showLife() {
+        seat.host().ownPage().beat();
+        if (lock.isHeldByCurrentThread() && !closed) {
+            network.keepAlive();
+        }
+    }
+
     /** Runs a cycle and the callbacks that are due, and returns how much work that was. */
     public int poll() {
         long nowNs = network.nanoTime();

@@ -1,21 +1,16 @@
 package dev.transom.transport;
 
 import dev.transom.transport.host.Host;
-import dev.transom.transport.host.RankPage;
+import java.util.Arrays;
 
 /** Finds ranks whose process has ended or that have gone silent. Needs the engine's lock. */
 final class FailureDetector {
     static final long TICK_NS = 50_000_000;
 
-    /** Reading a process's state costs tens of microseconds, so only a rank that has been quiet is looked up. */
-    private static final long SUSPECT_AFTER_NS = 6 * TICK_NS;
-
     private final Seat seat;
     private final Host host;
     private final Membership membership;
-    private final long timeoutNs;
-    private final long[] lastSigns;
-    private final long[] silenceNs;
+    private final Silence[] silences;
 
     private long lastTickNs;
     private long seenNews;
@@ -24,9 +19,8 @@ final class FailureDetector {
         this.seat = seat;
         this.membership = membership;
         host = seat.host();
-        timeoutNs = seat.failureTimeout().toNanos();
-        lastSigns = new long[seat.ranks()];
-        silenceNs = new long[seat.ranks()];
+        silences = new Silence[seat.ranks()];
+        Arrays.setAll(silences, rank -> new Silence(seat, rank));
         lastTickNs = seat.network().nanoTime();
     }
 
@@ -39,13 +33,12 @@ final class FailureDetector {
         long news = host.ownPage().news();
         if (news != seenNews) {
             seenNews = news;
-            readPages();
+            membership.catchUp();
         }
         if (quietNs(nowNs) > 0) {
             return false;
         }
-        // A longer gap was this rank's own pause, during which it could not have heard anybody.
-        long elapsedNs = Math.min(nowNs - lastTickNs, 2 * TICK_NS);
+        long elapsedNs = nowNs - lastTickNs;
         lastTickNs = nowNs;
         host.ownPage().beat();
         for (int rank = 0; rank < seat.ranks(); rank++) {
@@ -57,25 +50,10 @@ final class FailureDetector {
     }
 
     private void judge(int rank, long elapsedNs) {
-        RankPage page = host.pageOf(rank);
-        long signs = page != null ? page.beats() : seat.network().signsOfLife(rank);
-        if (signs != lastSigns[rank] || signs < 0) {
-            lastSigns[rank] = signs;
-            silenceNs[rank] = 0;
-            return;
+        String reason = silences[rank].judge(elapsedNs);
+        if (reason != null) {
+            membership.catchUp();
+            membership.declareFailed(rank, reason);
         }
-        long before = silenceNs[rank];
-        silenceNs[rank] += elapsedNs;
-        if (before / SUSPECT_AFTER_NS != silenceNs[rank] / SUSPECT_AFTER_NS && host.hasProcessEnded(rank)) {
-            readPages();
-            membership.declareFailed(rank, "died: its process has ended");
-        } else if (silenceNs[rank] > timeoutNs && (page == null || page.promisesBeats())) {
-            membership.declareFailed(
-                    rank, "was silent for " + timeoutNs / 1_000_000 + " ms, so rank " + seat.rank() + " gave it up");
-        }
-    }
-
-    private void readPages() {
-        host.departures().forEach(membership::declare);
     }
 }

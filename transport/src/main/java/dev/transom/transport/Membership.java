@@ -59,6 +59,11 @@ public final class Membership {
         declare(new Departure(rank, rank, true, reason, seat.network().nanoTime()));
     }
 
+    /** Takes in what the ranks of this host have published. */
+    public void catchUp() {
+        seat.host().departures().forEach(this::declare);
+    }
+
     /** Records a departure and passes it on, unless it is old news. */
     public void declare(Departure departure) {
         int rank = departure.rank();

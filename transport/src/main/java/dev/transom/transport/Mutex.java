@@ -40,8 +40,12 @@ public final class Mutex {
         }
     }
 
+    boolean isHeldByCurrentThread() {
+        return (long) OWNER.getOpaque(this) == Thread.currentThread().threadId();
+    }
+
     private void lockTaken(long self) {
-        if ((long) OWNER.getOpaque(this) == self) {
+        if (isHeldByCurrentThread()) {
             reentries++;
             return;
         }

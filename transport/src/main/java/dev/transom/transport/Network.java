@@ -38,11 +38,19 @@ public interface Network extends AutoCloseable {
     /** Runs one duty cycle, and returns how many frames it passed to {@code receiver}. */
     int poll(long nowNs, Receiver receiver);
 
+    /** Sends the heartbeats that are due, and receives nothing. May be called from within {@link #poll}. */
+    default void keepAlive() {}
+
     /** Whether all that was offered to {@code rank} has arrived, or never will because nobody listens there. */
     boolean isSettled(int rank);
 
     /** A number that changes whenever {@code rank} is heard from, or -1 if there is no link either way. */
     long signsOfLife(int rank);
+
+    /** How long after the ranks have met one may take to give its first sign of life, whatever the failure timeout. */
+    default long startAllowanceNs() {
+        return 0;
+    }
 
     /** How long {@link #poll} can be left alone if no datagram arrives. */
     long quietNs(long nowNs);

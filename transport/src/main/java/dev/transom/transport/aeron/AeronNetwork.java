@@ -30,6 +30,9 @@ public final class AeronNetwork implements Network {
     /** A rank that has thrown waits until its goodbye is confirmed, so it is still heard for this long. */
     private static final long LAST_WORDS_NS = 100_000_000;
 
+    /** A JVM sends nothing until it has loaded Aeron, which on a crowded machine outlasts a short timeout. */
+    private static final long START_ALLOWANCE_NS = 10_000_000_000L;
+
     private final int self;
     private final int streamId;
     private final List<Address> addresses;
@@ -201,6 +204,14 @@ public final class AeronNetwork implements Network {
     }
 
     @Override
+    public void keepAlive() {
+        if (driver != null) {
+            sockets.nowNs = nanoTime();
+            driver.cycle();
+        }
+    }
+
+    @Override
     public boolean isSettled(int rank) {
         Outbound outbound = outboundByRank[rank];
         return outbound == null || outbound.isSettled();
@@ -214,6 +225,11 @@ public final class AeronNetwork implements Network {
             return -1;
         }
         return (outbound == null ? 0 : outbound.datagramsReceived) + (inbound == null ? 0 : inbound.datagramsReceived);
+    }
+
+    @Override
+    public long startAllowanceNs() {
+        return START_ALLOWANCE_NS;
     }
 
     @Override

@@ -115,6 +115,12 @@ public final class Host implements AutoCloseable {
         return process != null && process.hasEnded();
     }
 
+    /** See {@link ProcessId#cpuTicks}. */
+    public long cpuTicksOf(int rank) {
+        ProcessId process = processByRank.get(rank);
+        return process == null ? 0 : process.cpuTicks();
+    }
+
     /** Wakes {@code rank} if it shares memory with this one and has asked to be woken. */
     public void ring(int rank) {
         Mate mate = mateByRank.get(rank);

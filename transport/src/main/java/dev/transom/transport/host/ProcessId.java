@@ -16,6 +16,8 @@ import java.util.UUID;
 public record ProcessId(long space, long pid, long started) {
     private static final Path PROC = Path.of("/proc");
     private static final int STATE_FIELD = 0;
+    private static final int USER_TIME_FIELD = 11;
+    private static final int SYSTEM_TIME_FIELD = 12;
     private static final int START_FIELD = 19;
 
     /** The same for all processes under one running kernel. */
@@ -40,6 +42,19 @@ public record ProcessId(long space, long pid, long started) {
         } catch (IOException e) {
             // Running out of descriptors is no proof of death.
             return Files.notExists(PROC.resolve(Long.toString(pid)));
+        }
+    }
+
+    /** The processor time that another process has had, or 0 when that cannot be seen from here. */
+    public long cpuTicks() {
+        if (space != CURRENT.space || equals(CURRENT)) {
+            return 0;
+        }
+        try {
+            String[] status = status(pid);
+            return Long.parseLong(status[USER_TIME_FIELD]) + Long.parseLong(status[SYSTEM_TIME_FIELD]);
+        } catch (IOException e) {
+            return 0;
         }
     }
 

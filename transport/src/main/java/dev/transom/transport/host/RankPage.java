@@ -111,8 +111,8 @@ public final class RankPage {
         return read(FAILED_NS) != 0;
     }
 
-    @Nullable
-    Departure departure(int rank) {
+    /** How the page's owner, which is {@code rank}, has ended. */
+    public @Nullable Departure departure(int rank) {
         if (hasFailed()) {
             byte[] text = memory.asSlice(REASON, read(REASON_BYTES)).toArray(JAVA_BYTE);
             return new Departure(rank, (int) read(CULPRIT), true, new String(text, UTF_8), read(FAILED_NS));
