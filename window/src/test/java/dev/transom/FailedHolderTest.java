@@ -1,6 +1,7 @@
 package dev.transom;
 
 import static dev.transom.FaultyJob.assertBlames;
+import static dev.transom.FaultyJob.meet;
 import static dev.transom.LockMode.EXCLUSIVE;
 import static dev.transom.LockMode.SHARED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -10,8 +11,6 @@ import dev.transom.FaultyJob.Crash;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Locks whose holders fail. */
 class FailedHolderTest {
@@ -28,14 +27,14 @@ class FailedHolderTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
+    @OnEveryPath
     void theWaitersOfAKilledHolderAreWarnedOnceAndThenTakeTurns(Topology topology) throws Exception {
         try (FaultyJob job = new FaultyJob(4, topology.config())) {
             ChildJvm victim = job.spawn(2, Victim.HOLDS_TWO_LOCKS);
             job.runOthers(world -> {
                 Window window = world.allocateWindow(8);
                 world.barrier();
+                meet();
                 if (world.rank() == 3) {
                     assertThat(window.tryLock(0, SHARED, Duration.ofMillis(50))).isFalse();
                     victim.kill();
@@ -54,8 +53,7 @@ class FailedHolderTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
+    @OnEveryPath
     void aReaderThatThrowsGivesUpItsOwnHoldAndNoOther(Topology topology) throws Exception {
         CompletableFuture<Thread> thrower = new CompletableFuture<>();
         FaultyJob.run(3, topology.config(), world -> {
@@ -64,6 +62,7 @@ class FailedHolderTest {
                 window.lock(0, SHARED);
             }
             world.barrier();
+            meet();
             if (world.rank() == 2) {
                 thrower.complete(Thread.currentThread());
                 throw new Crash();
@@ -92,6 +91,7 @@ class FailedHolderTest {
                 window.lock(0, EXCLUSIVE);
             }
             world.barrier();
+            meet();
             if (world.rank() == 4) {
                 wires.drop((from, to, datagram) -> to == 0 && Wires.contains(datagram, "threw"));
                 throw new Crash();

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.BrokenBarrierException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.assertj.core.api.ThrowableAssertAlternative;
 
@@ -20,6 +23,9 @@ final class FaultyJob implements AutoCloseable {
     static final class Crash extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
+
+    private static final System.Logger LOG = System.getLogger("faults");
+    private static final ThreadLocal<CyclicBarrier> MEETING = new ThreadLocal<>();
 
     private final int ranks;
     private final Job job;
@@ -36,6 +42,14 @@ final class FaultyJob implements AutoCloseable {
         try (FaultyJob job = new FaultyJob(ranks, config)) {
             job.runOthers(main);
         }
+    }
+
+    /**
+     * Waits for the other ranks that are threads, outside the library. A rank that returns from a collective cannot
+     * know that the others have, and a failure before that may end the collective for them.
+     */
+    static void meet() throws InterruptedException, BrokenBarrierException {
+        requireNonNull(MEETING.get()).await();
     }
 
     static ThrowableAssertAlternative<PeerFailedException> assertBlames(int rank, ThrowingCallable call) {
@@ -79,6 +93,7 @@ final class FaultyJob implements AutoCloseable {
     Map<Integer, Throwable> attemptOthers(RankMain main) throws InterruptedException {
         Map<Integer, Throwable> failures = new ConcurrentSkipListMap<>();
         List<Thread> threads = new ArrayList<>();
+        CyclicBarrier meeting = new CyclicBarrier(ranks - processes.size());
         for (int i = 0; i < ranks; i++) {
             int rank = i;
             if (!processes.containsKey(rank)) {
@@ -86,7 +101,10 @@ final class FaultyJob implements AutoCloseable {
                         .name("rank-" + rank)
                         .daemon()
                         .uncaughtExceptionHandler((thread, failure) -> failures.put(rank, failure))
-                        .start(() -> join(rank).runAndEnd(main)));
+                        .start(() -> {
+                            MEETING.set(meeting);
+                            join(rank).runAndEnd(main);
+                        }));
             }
         }
         try {
@@ -94,8 +112,9 @@ final class FaultyJob implements AutoCloseable {
                 thread.join();
             }
         } catch (InterruptedException deadline) {
-            failures.values().forEach(deadline::addSuppressed);
-            threads.stream().filter(Thread::isAlive).map(FaultyJob::whereIs).forEach(deadline::addSuppressed);
+            // JUnit reports the deadline alone, and a hang is often the echo of one of these.
+            failures.forEach((rank, failure) -> LOG.log(Level.ERROR, "Rank " + rank + " threw", failure));
+            threads.stream().filter(Thread::isAlive).forEach(FaultyJob::logPlaceOf);
             throw deadline;
         }
         return failures;
@@ -121,9 +140,9 @@ final class FaultyJob implements AutoCloseable {
         Transom.run((RankMain) requireNonNull(program));
     }
 
-    private static Throwable whereIs(Thread thread) {
-        Throwable place = new Throwable(thread.getName() + " has not ended");
+    private static void logPlaceOf(Thread thread) {
+        Throwable place = new Throwable();
         place.setStackTrace(thread.getStackTrace());
-        return place;
+        LOG.log(Level.ERROR, thread.getName() + " has not ended", place);
     }
 }

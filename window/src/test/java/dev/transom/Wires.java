@@ -71,12 +71,6 @@ final class Wires {
         return dropped.get();
     }
 
-    void awaitDropped(long count) throws InterruptedException {
-        while (dropped() < count) {
-            Thread.sleep(1);
-        }
-    }
-
     private DatagramTap tapOf(int from) {
         return (to, datagram, wire) -> {
             boolean drops = rule.drops(from, to, datagram);
