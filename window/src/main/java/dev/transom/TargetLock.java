@@ -63,7 +63,9 @@ final class TargetLock {
             release(Step.RELEASE);
             result = missed;
         }
-        if (result >= 0) {
+        if (result >= control.group.size) {
+            throw new TransomException(data + " gave a malformed answer to a lock request");
+        } else if (result >= 0) {
             missedWarning = UNANSWERED;
             int culprit = control.group.worldRank((int) result);
             Departure failed = rank.failureOf(culprit);
