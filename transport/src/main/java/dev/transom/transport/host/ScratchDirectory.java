@@ -7,6 +7,7 @@ import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -112,12 +113,21 @@ public final class ScratchDirectory implements AutoCloseable {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(parent)) {
             for (Path entry : entries) {
                 ProcessId process = processOf(entry, user);
-                if (process != null && process.hasEnded()) {
+                if (process != null && process.hasEnded() && !sheltersTheLiving(entry, user)) {
                     delete(entry);
                 }
             }
         } catch (IOException e) {
             LOG.log(Level.DEBUG, "Could not sweep " + parent, e);
+        }
+    }
+
+    /** Ranks may outlive the launcher that made their job's directory. */
+    private static boolean sheltersTheLiving(Path entry, UserPrincipal user) throws IOException {
+        try {
+            return !inUse(entry, user).isEmpty();
+        } catch (NoSuchFileException | NotDirectoryException e) {
+            return false;
         }
     }
 
