@@ -41,7 +41,8 @@ final class Gossip {
             while (neighbour != seat.rank() && membership.hasFailed(neighbour)) {
                 neighbour = (neighbour + 1) % seat.ranks();
             }
-            if (neighbour != seat.rank()) {
+            // A rank may have failed for want of what a new link needs.
+            if (neighbour != seat.rank() && (links.isOpen(neighbour) || !membership.hasFailed(seat.rank()))) {
                 Link link = links.to(neighbour);
                 int told = Math.max(0, toldByNeighbour.put(neighbour, history.size()));
                 history.subList(told, history.size()).forEach(departure -> tell(link, departure));

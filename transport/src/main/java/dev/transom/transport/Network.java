@@ -47,6 +47,11 @@ public interface Network extends AutoCloseable {
     /** A number that changes whenever {@code rank} is heard from, or -1 if there is no link either way. */
     long signsOfLife(int rank);
 
+    /** Whether the system says for certain that nobody listens at the address of {@code rank} any more. */
+    default boolean hasHungUp(int rank) {
+        return false;
+    }
+
     /** How long after the ranks have met one may take to give its first sign of life, whatever the failure timeout. */
     default long startAllowanceNs() {
         return 0;

@@ -53,6 +53,8 @@ public final class Silence {
         if (sinceLookUpNs >= LOOK_UP_INTERVAL_NS) {
             if (host.hasProcessEnded(rank)) {
                 return "died: its process has ended";
+            } else if (page == null && seat.network().hasHungUp(rank)) {
+                return "closed its sockets without a goodbye";
             } else if (isPausedButWorking()) {
                 silenceNs -= sinceLookUpNs;
             }

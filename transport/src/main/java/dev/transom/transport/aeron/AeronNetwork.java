@@ -70,7 +70,12 @@ public final class AeronNetwork implements Network {
         outboundByRank = new Outbound[addresses.size()];
         inboundByRank = new Inbound[addresses.size()];
         sockets = new Sockets(seals, tap);
-        arrivals = new Arrivals(listener, sockets);
+        try {
+            arrivals = new Arrivals(listener, sockets);
+        } catch (IOException e) {
+            sockets.close();
+            throw e;
+        }
         sockets.register(doorbell.channel(), doorbell::answer);
     }
 
@@ -227,6 +232,15 @@ public final class AeronNetwork implements Network {
         return (outbound == null ? 0 : outbound.datagramsReceived) + (inbound == null ? 0 : inbound.datagramsReceived);
     }
 
+    /** From another host, anybody could send the refusal. */
+    @Override
+    public boolean hasHungUp(int rank) {
+        Outbound outbound = outboundByRank[rank];
+        return outbound != null
+                && outbound.isRefused()
+                && addresses.get(rank).socket().getAddress().isLoopbackAddress();
+    }
+
     @Override
     public long startAllowanceNs() {
         return START_ALLOWANCE_NS;
@@ -298,7 +312,7 @@ public final class AeronNetwork implements Network {
         try {
             Uninterrupted.run(work);
         } catch (RuntimeException e) {
-            throw new TransportException("rank " + self + " could not " + what + ": " + e.getMessage(), e);
+            throw new TransportException("rank " + self + " could not " + what + ": " + EmbeddedDriver.explain(e, directory), e);
         }
     }
 

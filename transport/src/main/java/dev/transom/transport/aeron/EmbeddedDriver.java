@@ -38,8 +38,7 @@ final class EmbeddedDriver implements AutoCloseable {
     EmbeddedDriver(Path parent, MediaDriver.Context context) {
         long freeBytes = MappedFiles.freeBytes(parent);
         if (freeBytes < Listener.DRIVER_BYTES) {
-            throw new TransportException("Aeron needs " + Listener.DRIVER_BYTES + " bytes in " + parent + ", which has "
-                    + freeBytes + " free. Enlarge it, or set transom.directory to a place with more room");
+            throw new TransportException(noRoomIn(parent));
         }
         driver = MediaDriver.launch(
                 context.aeronDirectoryName(parent.resolve("aeron").toString())
@@ -105,6 +104,23 @@ final class EmbeddedDriver implements AutoCloseable {
     @Override
     public void close() {
         CloseHelper.closeAll(client, driver);
+    }
+
+    /** Names the cause of a failure to set something up in {@code parent}, where Aeron or the JDK does not. */
+    static String explain(RuntimeException failure, Path parent) {
+        String message = String.valueOf(failure.getMessage());
+        // Ranks that start together all see the same free space, and the last to touch its pages gets the fault.
+        if (message.contains("InternalError") || message.contains("insufficient usable storage")) {
+            return noRoomIn(parent);
+        }
+        return message.contains("Mount point not found")
+                ? "the mount table could not be read, most likely because of: Too many open files"
+                : message;
+    }
+
+    private static String noRoomIn(Path parent) {
+        return "Aeron needs " + Listener.DRIVER_BYTES + " bytes a rank, and more for each link, in " + parent
+                + ", which has too few free. Enlarge it, or set transom.directory to a place with more room";
     }
 
     private void onError(Throwable error) {

@@ -99,6 +99,10 @@ final class Outbound extends SendChannelEndpoint {
         return confirmedPosition >= offeredPosition || refused || muted;
     }
 
+    boolean isRefused() {
+        return refused;
+    }
+
     void mute() {
         muted = true;
     }

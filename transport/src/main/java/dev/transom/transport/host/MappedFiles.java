@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -34,6 +35,9 @@ public final class MappedFiles {
             Path directory = file.toAbsolutePath().getParent();
             if (directory == null || !Files.isDirectory(directory)) {
                 throw new IOException("there is no directory " + directory, e);
+            } else if (e instanceof FileSystemException) {
+                // The file could not be opened, and this says why.
+                throw e;
             }
             throw new IOException(
                     bytes + " bytes are needed in " + directory + ", which has " + freeBytes(directory) + " free: " + e,
