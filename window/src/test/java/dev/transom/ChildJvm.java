@@ -87,7 +87,8 @@ final class ChildJvm implements AutoCloseable {
     }
 
     private static void endWith(ProcessHandle parent) {
-        while (parent.isAlive()) {
+        // With no descriptor left, every process looks dead to ProcessHandle.
+        while (parent.isAlive() || Files.exists(Path.of("/proc", Long.toString(parent.pid())))) {
             LockSupport.parkNanos(1_000_000_000);
         }
         Runtime.getRuntime().halt(1);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.transom.transport.aeron.DatagramTap;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -99,17 +98,15 @@ class LossTest {
     @Test
     void aLostGoodbyeIsSentAgain() {
         Wires wires = new Wires();
+        AtomicLong goodbyes = new AtomicLong();
         wires.drop((from, to, datagram) ->
-                from == 1 && wires.dropped() == 0 && Wires.contains(datagram, "has left the job"));
-        // With this timeout, and no process that ends, only the goodbye can let rank 0 go.
-        Config config =
-                wires.between(Topology.UDP).failureTimeout(Duration.ofHours(1)).build();
-        Transom.runLocal(2, config, world -> {
+                from == 1 && Wires.contains(datagram, "has left the job") && goodbyes.incrementAndGet() == 1);
+        Transom.runLocal(2, wires.between(Topology.UDP).build(), world -> {
             Window window = world.allocateWindow(8);
             if (world.rank() == 1) {
                 FaultyJob.assertBlames(0, () -> window.waitUntil(0, value -> false));
             }
         });
-        assertThat(wires.dropped()).isOne();
+        assertThat(goodbyes).hasValueGreaterThan(1);
     }
 }

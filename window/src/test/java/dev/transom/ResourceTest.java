@@ -71,20 +71,21 @@ class ResourceTest {
         });
     }
 
-    private static void holdAndClose(Communicator world, int live, Usage before) throws IOException, InterruptedException {
-            List<Window> windows =
-                    Stream.generate(() -> world.allocateWindow(8)).limit(live).toList();
-            for (int i = 0; i < live; i++) {
-                windows.get(i).accumulateLong(0, 0, i, Op.SUM);
-            }
-            for (int i = 0; i < live; i++) {
-                windows.get(i).fence();
-                assertThat(longsOf(windows.get(i).memory())).containsExactly(world.rank() == 0 ? 3L * i : 0);
-            }
-            assertThat(Usage.of(world).descriptors).isLessThan(before.descriptors + SLACK);
-            List<MemorySegment> memories = windows.stream().map(Window::memory).toList();
-            windows.forEach(Window::close);
-            eventually(() -> memories.stream().noneMatch(memory -> memory.scope().isAlive()));
+    private static void holdAndClose(Communicator world, int live, Usage before)
+            throws IOException, InterruptedException {
+        List<Window> windows =
+                Stream.generate(() -> world.allocateWindow(8)).limit(live).toList();
+        for (int i = 0; i < live; i++) {
+            windows.get(i).accumulateLong(0, 0, i, Op.SUM);
+        }
+        for (int i = 0; i < live; i++) {
+            windows.get(i).fence();
+            assertThat(longsOf(windows.get(i).memory())).containsExactly(world.rank() == 0 ? 3L * i : 0);
+        }
+        assertThat(Usage.of(world).descriptors).isLessThan(before.descriptors + SLACK);
+        List<MemorySegment> memories = windows.stream().map(Window::memory).toList();
+        windows.forEach(Window::close);
+        eventually(() -> memories.stream().noneMatch(memory -> memory.scope().isAlive()));
     }
 
     private static void createAndClose(Communicator world, int count) {

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -63,10 +62,10 @@ class StoppedRankTest {
         COLLECTS_GARBAGE {
             @Override
             public void run(Communicator world) {
-                List<Object> live = new LinkedList<>();
+                List<Object> live = new ArrayList<>();
                 for (long pauseNs = 0; pauseNs < 3 * TIMEOUT.toNanos() / 2; ) {
                     for (int i = live.size() / 2 + 5_000_000; i > 0; i--) {
-                        live.add(world);
+                        live.add(new Object[] {new Object(), new Object()});
                     }
                     long startNs = System.nanoTime();
                     System.gc();

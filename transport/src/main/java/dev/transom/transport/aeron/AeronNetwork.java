@@ -312,7 +312,8 @@ public final class AeronNetwork implements Network {
         try {
             Uninterrupted.run(work);
         } catch (RuntimeException e) {
-            throw new TransportException("rank " + self + " could not " + what + ": " + EmbeddedDriver.explain(e, directory), e);
+            throw new TransportException(
+                    "rank " + self + " could not " + what + ": " + EmbeddedDriver.explain(e, directory), e);
         }
     }
 
