@@ -56,8 +56,13 @@ class SimulatedScaleTest {
     }
 
     private static long usedBytes() {
-        System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() + SimulatedJob.directBytes();
+        // Direct buffers are freed some time after the collection that finds them dead.
+        long directBytes;
+        do {
+            directBytes = SimulatedJob.directBytes();
+            System.gc();
+        } while (directBytes != SimulatedJob.directBytes());
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() + directBytes;
     }
 
     /** Measures one call. All ranks begin the next at the same moment. */
