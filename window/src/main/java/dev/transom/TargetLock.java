@@ -161,9 +161,14 @@ final class TargetLock {
         return request;
     }
 
-    /** Rises with every hint, and with every departure, which may have freed the lock or lost a hint. */
+    /**
+     * Rises with every hint, and with every departure, which may have freed the lock or lost a hint. Also when the target
+     * closes, because one that could not finish creating the window takes its table with it.
+     */
     private long news() {
-        return control.read(WindowWords.LOCK_HINTS) + rank.engine.membership().version();
+        return control.read(WindowWords.LOCK_HINTS)
+                + control.read(WindowWords.closed(data.member))
+                + rank.engine.membership().version();
     }
 
     private long nanoTime() {

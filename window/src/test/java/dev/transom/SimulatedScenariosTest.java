@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -37,15 +37,29 @@ class SimulatedScenariosTest {
 
     @Test
     void nobodyWaitsInAWindowForARankThatADeathKeptFromCreatingIt() {
-        killDuringCreation(world -> world.allocateWindow(8), window -> {
+        killDuringCreation(world -> world.allocateWindow(8), (window, _) -> {
             window.post(0, 1, 2);
             window.start(0, 1, 2);
         });
     }
 
     @Test
+    void nobodyWaitsForTheLockOfARankThatADeathKeptFromCreatingTheWindow() {
+        killDuringCreation(world -> world.allocateWindow(8), (window, job) -> {
+            try {
+                window.lock(0, LockMode.EXCLUSIVE);
+                // Rank 0 gives up the creation while the lock is held.
+                job.clock.pause(1_000_000_000);
+                window.unlock(0);
+            } catch (TransomException e) {
+                assertThat(e).hasMessageContaining("has closed the window");
+            }
+        });
+    }
+
+    @Test
     void nobodyWaitsInACommunicatorForARankThatADeathKeptFromCreatingIt() {
-        killDuringCreation(world -> world.split(world.rank() / 3, 0), Communicator::barrier);
+        killDuringCreation(world -> world.split(world.rank() / 3, 0), (child, _) -> child.barrier());
     }
 
     @Test
@@ -93,7 +107,7 @@ class SimulatedScenariosTest {
 
     /** Kills the last of four ranks at each moment of a creation. The others use what they got, and then shrink. */
     private static <T extends AutoCloseable> void killDuringCreation(
-            Function<Communicator, T> create, Consumer<T> use) {
+            Function<Communicator, T> create, BiConsumer<T, SimulatedJob> use) {
         int dividedRuns = 0;
         for (int run = 0; run < 150; run++) {
             SimulatedJob job = new SimulatedJob(4, SLOW_AND_ERRATIC, new SplittableRandom(run));
@@ -109,7 +123,7 @@ class SimulatedScenariosTest {
                 }
                 try (T made = create.apply(world)) {
                     created.incrementAndGet();
-                    use.accept(made);
+                    use.accept(made, job);
                 } catch (PeerFailedException e) {
                     assertThat(e.rank()).isEqualTo(3);
                 }
