@@ -351,7 +351,8 @@ public final class AeronNetwork implements Network {
                     || (setup.initialTermId() | setup.activeTermId() | setup.termOffset()) != 0) {
                 return;
             }
-            Inbound inbound = new Inbound(rank, Math.min(termBytes(rank) / 2, listener.bufferBytes()));
+            // The kernel charges more than a datagram holds, so a window as large as the buffer would overflow it.
+            Inbound inbound = new Inbound(rank, Math.min(termBytes(rank), listener.bufferBytes()) / 2);
             inboundByRank[rank] = inbound;
             try {
                 setUp("accept a link from rank " + rank, () -> {
