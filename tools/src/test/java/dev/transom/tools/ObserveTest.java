@@ -73,7 +73,7 @@ class ObserveTest {
     void aJobThatHangsShowsItsWaitsInStatAndInItsTraceOnceStopped() throws Exception {
         Path shared = Files.createDirectory(folder.resolve("shm"));
         Config config = Config.builder().directory(shared).build();
-        ProcessBuilder job = transom(TestPrograms.run("--transport udp --trace hung.json", Hangs.class));
+        ProcessBuilder job = transom(TestPrograms.run("--transport udp --profile --trace hung.json", Hangs.class));
         ProcessBuilder stat = transom("stat");
         job.environment().put("TRANSOM_DIRECTORY", shared.toString());
         stat.environment().put("TRANSOM_DIRECTORY", shared.toString());
@@ -90,7 +90,7 @@ class ObserveTest {
                     .containsPattern("\n +0 .* waiting .* for fence 1")
                     .containsPattern("\n +1 .* waiting .* for a change to the longs at offsets \\[16]");
             run.handle().destroy();
-            assertThat(run.finish("").err()).contains("wrote");
+            assertThat(run.finish("").err()).contains("wrote", "it never returned");
         }
 
         assertThat(CommandRun.run(folder, stat).out()).startsWith("No job of yours");

@@ -67,7 +67,7 @@ final class Lane {
     /** Passes on the accesses that conflict with one of {@code mode} by a rank that knows {@code clock}. */
     void forEachConflict(Mode mode, long start, long end, Clock clock, Spans.Visitor visitor) {
         for (int i = 0; i < byMode.length; i++) {
-            if (byMode[i].size() > 0 && MODES.get(i).conflictsWith(mode)) {
+            if (!byMode[i].isEmpty() && MODES.get(i).conflictsWith(mode)) {
                 byMode[i].forEachOverlap(start, end, (access, from, to) -> {
                     if (!access.isCompleteFor(clock) && !hasCompleteSuccessor(access, from, to, clock)) {
                         visitor.visit(access, from, to);
@@ -81,8 +81,7 @@ final class Lane {
     long forget(Clock common) {
         long left = 0;
         for (Spans spans : byMode) {
-            spans.removeIf(access -> access.isLaneCompleteFor(common));
-            left += spans.size();
+            left += spans.removeIf(access -> access.isLaneCompleteFor(common));
         }
         return left;
     }

@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.HdrHistogram.Histogram;
 
 /** The calls of some ranks, in either view. Both have the same total of bytes and time. */
 final class CallTable {
@@ -94,14 +93,13 @@ final class CallTable {
     }
 
     private static void add(Table table, String label, Tally tally) {
-        Histogram latencies = tally.latenciesNs;
         table.add(
                 label,
                 Text.count(tally.calls),
                 tally.bytes == 0 ? "" : Text.bytes(tally.bytes),
                 Text.time(tally.ownNs),
-                Text.time(latencies.getValueAtPercentile(50)),
-                Text.time(latencies.getValueAtPercentile(99)),
-                Text.time(latencies.getMaxValue()));
+                Text.time(tally.percentileNs(50)),
+                Text.time(tally.percentileNs(99)),
+                Text.time(tally.longestNs));
     }
 }

@@ -13,8 +13,11 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Sums up a rank's calls as they end. */
 public final class ProfileRecorder extends Recorder {
@@ -29,12 +32,20 @@ public final class ProfileRecorder extends Recorder {
     private final RankProfile profile = new RankProfile();
     private final Set<String> scopeNames = new HashSet<>();
     private final Set<String> subjectNames = new HashSet<>();
+    private final Set<CallEvent> openWaits = Collections.newSetFromMap(new IdentityHashMap<>());
     private long joinedNs = System.nanoTime();
 
     public ProfileRecorder() {}
 
     public ProfileRecorder(Path directory) {
         super(directory);
+    }
+
+    @Override
+    protected void started(CallEvent call) {
+        if (call.waits() && call.kind() != Kind.JOIN) {
+            openWaits.add(call);
+        }
     }
 
     @Override
@@ -47,7 +58,7 @@ public final class ProfileRecorder extends Recorder {
         tally.calls++;
         tally.ownNs += call.ownNs();
         if (!call.hasRequest()) {
-            tally.latenciesNs.recordValue(call.endNs() - call.startNs());
+            tally.recordLatency(call.endNs() - call.startNs());
         }
         if (call.failure() == null && call.kind().isTransfer()) {
             tally.bytes += call.bytes();
@@ -56,18 +67,23 @@ public final class ProfileRecorder extends Recorder {
             tally.bytes += call.bytes();
         }
         if (call.waits()) {
-            addWait(call);
+            openWaits.remove(call);
+            addWait(call, call.ownNs(), CallSites::search);
         }
     }
 
     @Override
     protected void completed(CallEvent call) {
-        tallyOf(call).latenciesNs.recordValue(call.completedNs() - call.startNs());
+        tallyOf(call).recordLatency(call.completedNs() - call.startNs());
     }
 
     @Override
     protected void finish(RandomAccessFile file, boolean left) throws IOException {
-        profile.elapsedNs = System.nanoTime() - joinedNs;
+        long nowNs = System.nanoTime();
+        profile.elapsedNs = nowNs - joinedNs;
+        for (CallEvent call : openWaits) {
+addWait(call, nowNs - call.startNs(), () -> "the end: it never returned");
+        }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         profile.write(new DataOutputStream(bytes));
         file.write(bytes.toByteArray());
@@ -85,14 +101,14 @@ public final class ProfileRecorder extends Recorder {
         return profile.rows.computeIfAbsent(row, _ -> new Tally());
     }
 
-    private void addWait(CallEvent call) {
+    private void addWait(CallEvent call, long waitedNs, Supplier<String> site) {
         Place place = new Place(call.name(), admit(call.subjectName(), subjectNames), call.target());
         Waits waits = profile.waits.computeIfAbsent(place, _ -> new Waits());
         waits.count++;
-        waits.ownNs += call.ownNs();
-        if (call.ownNs() > waits.longestNs) {
-            waits.longestNs = call.ownNs();
-            waits.siteOfLongest = call.ownNs() >= LOCATE_FROM_NS ? CallSites.search() : "";
+        waits.ownNs += waitedNs;
+        if (waitedNs > waits.longestNs) {
+            waits.longestNs = waitedNs;
+            waits.siteOfLongest = waitedNs >= LOCATE_FROM_NS ? site.get() : "";
         }
     }
 

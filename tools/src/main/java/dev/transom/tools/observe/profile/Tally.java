@@ -11,14 +11,26 @@ import org.HdrHistogram.Histogram;
 final class Tally {
     private static final int DIGITS = 2;
 
-    final Histogram latenciesNs = new Histogram(DIGITS);
+    private final Histogram latenciesNs = new Histogram(DIGITS);
     long calls;
     long bytes;
     long ownNs;
+    long longestNs;
+
+    void recordLatency(long ns) {
+        latenciesNs.recordValue(ns);
+        longestNs = Math.max(longestNs, ns);
+    }
+
+    /** Up to 1% too high. */
+    long percentileNs(double percent) {
+        return Math.min(latenciesNs.getValueAtPercentile(percent), longestNs);
+    }
 
     void add(Tally other) {
         calls += other.calls;
         latenciesNs.add(other.latenciesNs);
+        longestNs = Math.max(longestNs, other.longestNs);
         charge(other);
     }
 
@@ -32,6 +44,7 @@ final class Tally {
         out.writeLong(calls);
         out.writeLong(bytes);
         out.writeLong(ownNs);
+out.writeLong(longestNs);
         ByteBuffer encoded = ByteBuffer.allocate(latenciesNs.getNeededByteBufferCapacity());
         int length = latenciesNs.encodeIntoCompressedByteBuffer(encoded);
         out.writeInt(length);
@@ -43,6 +56,7 @@ final class Tally {
         tally.calls = in.readLong();
         tally.bytes = in.readLong();
         tally.ownNs = in.readLong();
+tally.longestNs = in.readLong();
         byte[] encoded = new byte[in.readInt()];
         in.readFully(encoded);
         try {

@@ -71,10 +71,10 @@ class CheckTest {
         Lane lane = new Lane(0, 0);
         Statement statement = new Statement(Kind.PUT, "put", "", "", "", 1, true, false);
         Spans spans = new Spans();
-        @Nullable Access[] expected = new Access[400];
-        for (int step = 0; step < 3000; step++) {
+        @Nullable Access[] expected = new Access[2000];
+        for (int step = 0; step < 10_000; step++) {
             int start = random.nextInt(expected.length);
-            int end = Math.min(expected.length, start + 1 + random.nextInt(random.nextBoolean() ? 3 : 40));
+            int end = Math.min(expected.length, start + 1 + random.nextInt(step % 50 == 0 ? 200 : 3));
             @Nullable Access[] found = new Access[expected.length];
             spans.forEachOverlap(start, end, (access, from, to) -> Arrays.fill(found, (int) from, (int) to, access));
             @Nullable Access[] wanted = new Access[expected.length];
@@ -84,6 +84,11 @@ class CheckTest {
             Access access = lane.next(statement, Access.Mode.WRITE, new Knowledge(1));
             spans.put(start, end, access);
             Arrays.fill(expected, start, end, access);
+            if (step % 2000 == 1999) {
+                long oldest = access.number - random.nextInt(100);
+                spans.removeIf(old -> old.number < oldest);
+                Arrays.setAll(expected, i -> expected[i] == null || expected[i].number < oldest ? null : expected[i]);
+            }
         }
     }
 
