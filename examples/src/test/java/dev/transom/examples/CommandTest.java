@@ -33,6 +33,23 @@ class CommandTest {
                 .containsOnlyOnce("MFlop/s");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "stencil --size 50 --iterations 5",
+                "transpose --size 50 --iterations 3",
+                "randomaccess --scale 12",
+                "bfs --scale 8 --iterations 2",
+                "matmul --size 50 --tile 10 --iterations 2",
+                "hashtable --keys 300 --insertions 1000",
+                "orderbook --warmup 0 --orders 2000",
+                "checkpoint --size 100"
+            })
+    void anExampleRunsCleanUnderTheCheck(String example) throws Exception {
+        assertThat(transom("run -n 3 --simulate-hosts 2 --jvm-option -XX:TieredStopAtLevel=1 --check " + example, 0))
+                .containsPattern("no conflicts in [1-9]");
+    }
+
     @Test
     void aBadOptionIsExplainedOnce() throws Exception {
         assertThat(transom("run -n 2 stencil --size big", 2))
