@@ -82,7 +82,7 @@ public final class ProfileRecorder extends Recorder {
         long nowNs = System.nanoTime();
         profile.elapsedNs = nowNs - joinedNs;
         for (CallEvent call : openWaits) {
-addWait(call, nowNs - call.startNs(), () -> "the end: it never returned");
+            addWait(call, nowNs - call.startNs(), () -> "the end: it never returned");
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         profile.write(new DataOutputStream(bytes));

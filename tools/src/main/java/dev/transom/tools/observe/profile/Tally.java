@@ -44,7 +44,7 @@ final class Tally {
         out.writeLong(calls);
         out.writeLong(bytes);
         out.writeLong(ownNs);
-out.writeLong(longestNs);
+        out.writeLong(longestNs);
         ByteBuffer encoded = ByteBuffer.allocate(latenciesNs.getNeededByteBufferCapacity());
         int length = latenciesNs.encodeIntoCompressedByteBuffer(encoded);
         out.writeInt(length);
@@ -56,7 +56,7 @@ out.writeLong(longestNs);
         tally.calls = in.readLong();
         tally.bytes = in.readLong();
         tally.ownNs = in.readLong();
-tally.longestNs = in.readLong();
+        tally.longestNs = in.readLong();
         byte[] encoded = new byte[in.readInt()];
         in.readFully(encoded);
         try {
