@@ -31,7 +31,7 @@ public enum Format {
     }
 
     String percentileRow(Workload workload, String percentile, long ns) {
-        return row(workload.label() + "/" + percentile, 24, ns, "ns", "");
+        return row(workload.label() + "/" + percentile, 24, (double) ns, "ns", "");
     }
 
     String row(Workload workload, double figure) {
