@@ -22,7 +22,7 @@ class MeasurementTest {
         assertThatThrownBy(() -> Transom.runLocal(2, Config.defaults(), world -> {
                     try (Window window = world.allocateWindow((long) Steps.WORDS * Long.BYTES)) {
                         Steps steps = new Steps(idle, world.rank(), Arena.ofAuto());
-                        new Measurement(world, window, steps, workload, 100_000).run();
+                        new Measurement(world, window, steps, workload, 100_000).run(null);
                     }
                 }))
                 .hasStackTraceContaining("wrong result");
