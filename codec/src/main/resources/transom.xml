@@ -45,6 +45,8 @@
         <field name="failed" id="3" type="uint8"/>
     </sbe:message>
 
+    <sbe:message name="Padding" id="9" description="Takes the place of a record that was withdrawn; ignored"/>
+
     <!-- Access, CompareExchange and Lock are requests. Both ends of a link number them 1, 2, 3... -->
     <sbe:message name="Access" id="2"
                  description="Followed by a Reach and `runs` Runs unless `runs` is 0, then by the data if it writes">

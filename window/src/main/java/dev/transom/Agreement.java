@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Agreement {
     /** For all members together. */
-    static final int MAX_INLINE_BYTES = 8192;
+    static final int MAX_INLINE_BYTES = 16_384;
 
     private static final long PAYLOAD_BYTES = 2L * Signature.BYTES;
     private static final long HEADER_BYTES = PAYLOAD_BYTES + Long.BYTES;

@@ -38,6 +38,11 @@ final class AllGather extends Collective {
         if (round == 0) {
             pieces.slice(result, group.self).copyFrom(source);
         }
+        return planRound(group, pieces, result, round, exchange);
+    }
+
+    /** Plans one round among ranks that each start with their own piece of {@code result}. */
+    static boolean planRound(Group group, Pieces pieces, MemorySegment result, int round, Exchange exchange) {
         if (round == group.rounds) {
             return false;
         }

@@ -36,7 +36,15 @@ final class Broadcast extends Collective {
         if (step == group.rounds) {
             return false;
         }
-        Trees.broadcast(group, root, group.self == root ? source : result, step, exchange);
+        // The longest edges come first.
+        int round = group.rounds - 1 - step;
+        int position = Trees.outwardPosition(group, root);
+        exchange.on(round);
+        if (Trees.meetsParent(position, round)) {
+            exchange.receive(result, 0, bytes);
+        } else if (Trees.meetsChild(position, round, group.size)) {
+            exchange.send(position == 0 ? source : result, 0, bytes);
+        }
         return true;
     }
 }

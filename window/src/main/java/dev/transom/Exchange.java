@@ -33,10 +33,9 @@ final class Exchange {
         receives.add(destination, offset, bytes);
     }
 
-    /** Combines what comes into {@code destination}. */
-    void receive(MemorySegment destination, long bytes, Reducer with) {
+    /** Has what comes in this step combined into its destination, instead of copied. */
+    void combining(Reducer with) {
         reducer = with;
-        receives.add(destination, 0, bytes);
     }
 
     boolean isDone() {

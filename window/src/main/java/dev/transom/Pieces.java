@@ -1,5 +1,7 @@
 package dev.transom;
 
+import static org.agrona.BitUtil.CACHE_LINE_LENGTH;
+
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,14 @@ final class Pieces {
                 throw new IllegalArgumentException("the sizes are negative or too large: " + Arrays.toString(sizes));
             }
         }
+    }
+
+    /** Pieces of about the same size, which cut no element of any type. */
+    static Pieces dividing(long bytes, int members) {
+        long most = Math.ceilDiv(bytes, (long) members * CACHE_LINE_LENGTH) * CACHE_LINE_LENGTH;
+        long[] sizes = new long[members];
+        Arrays.setAll(sizes, member -> Math.clamp(bytes - member * most, 0, most));
+        return new Pieces(members, 0, sizes);
     }
 
     long start(int member) {

@@ -24,14 +24,22 @@ final class Reducer {
 
     /** The loops for one type and operator. They have no state. */
     interface Loops {
-        void combine(MemorySegment target, long targetOffset, MemorySegment source, long sourceOffset, int bytes);
+        void combine(
+                MemorySegment target,
+                long targetOffset,
+                long targetStride,
+                MemorySegment source,
+                long sourceOffset,
+                long sourceStride,
+                int blockBytes,
+                long blocks);
     }
 
     private final DataType type;
     private final Op op;
 
-    /** For any memory, and for native memory alone. Made on first use; a race only makes one twice. */
-    private final @Nullable Loops[] loops = new Loops[2];
+    /** Made on first use; a race only makes them twice. */
+    private @Nullable Loops loops;
 
     private Reducer(DataType type, Op op) {
         this.type = type;
@@ -44,16 +52,28 @@ final class Reducer {
 
     /** Combines {@code bytes} of elements of {@code source} into those of {@code target}. */
     void combine(MemorySegment target, long targetOffset, MemorySegment source, long sourceOffset, int bytes) {
+        combine(target, targetOffset, 0, source, sourceOffset, 0, bytes, 1);
+    }
+
+    /** Combines equal blocks that lie at a constant stride on either side. */
+    void combine(
+            MemorySegment target,
+            long targetOffset,
+            long targetStride,
+            MemorySegment source,
+            long sourceOffset,
+            long sourceStride,
+            int blockBytes,
+            long blocks) {
         if (op == Op.REPLACE) {
-            Blocks.copy(source, sourceOffset, target, targetOffset, bytes);
+            Blocks.copy(source, sourceOffset, sourceStride, target, targetOffset, targetStride, blockBytes, blocks);
         } else if (op != Op.NO_OP) {
-            int variant = Blocks.isNative(target) && Blocks.isNative(source) ? 1 : 0;
-            Loops chosen = loops[variant];
-            if (chosen == null) {
-                chosen = specialise(variant == 1);
-                loops[variant] = chosen;
+            Loops made = loops;
+            if (made == null) {
+                made = specialise();
+                loops = made;
             }
-            chosen.combine(target, targetOffset, source, sourceOffset, bytes);
+            made.combine(target, targetOffset, targetStride, source, sourceOffset, sourceStride, blockBytes, blocks);
         }
     }
 
@@ -63,12 +83,31 @@ final class Reducer {
         }
     }
 
-    /** Combines two ints, longs or doubles, given as their bits. */
+    /** Combines two ints, longs, floats or doubles, given as their bits. */
     static long scalar(DataType type, Op op, long old, long given) {
-        if (type != DataType.DOUBLE || op == Op.REPLACE || op == Op.NO_OP) {
+        if (type == DataType.LONG || type == DataType.INT || op == Op.REPLACE || op == Op.NO_OP) {
             return integer(op, old, given);
         }
-        return Double.doubleToRawLongBits(floating(op, Double.longBitsToDouble(old), Double.longBitsToDouble(given)));
+        int bytes = type == DataType.DOUBLE ? Double.BYTES : Float.BYTES;
+        double result = floating(op, valueOf(old, bytes), valueOf(given, bytes));
+        return type == DataType.DOUBLE ? Double.doubleToRawLongBits(result) : Float.floatToRawIntBits((float) result);
+    }
+
+    /** The float or double that has these bits. */
+    static double valueOf(long bits, int bytes) {
+        return bytes == Double.BYTES ? Double.longBitsToDouble(bits) : Float.intBitsToFloat((int) bits);
+    }
+
+    /** {@link #integer} for up to 32 bits. Widened to long, only a sum would be vectorised. */
+    static int narrow(Op op, int old, int given) {
+        if (op == Op.MIN || op == Op.MAX) {
+            return op == Op.MIN ? Math.min(old, given) : Math.max(old, given);
+        } else if (op == Op.BIT_OR || op == Op.BIT_XOR) {
+            return op == Op.BIT_OR ? old | given : old ^ given;
+        } else if (op == Op.BIT_AND || op == Op.PRODUCT) {
+            return op == Op.BIT_AND ? old & given : old * given;
+        }
+        return (int) integer(op, old, given);
     }
 
     /** Right for narrower integers too, once the result is cut to their width. */
@@ -127,10 +166,10 @@ final class Reducer {
      * Loads {@link ReducerLoops} once more, with its type and operator as constants. Each pair thus gets loops of its
      * own, which the JIT can vectorise, from source that is written once.
      */
-    private Loops specialise(boolean nativeOnly) {
+    private Loops specialise() {
         try (InputStream template = requireNonNull(Reducer.class.getResourceAsStream("ReducerLoops.class"))) {
             return (Loops) MethodHandles.lookup()
-                    .defineHiddenClassWithClassData(template.readAllBytes(), List.of(type, op, nativeOnly), true)
+                    .defineHiddenClassWithClassData(template.readAllBytes(), List.of(type, op), true)
                     .lookupClass()
                     .getDeclaredConstructor()
                     .newInstance();

@@ -1,6 +1,7 @@
 package dev.transom;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** A reduce, an all-reduce or a scan; with no data, a barrier. Reusable. */
 final class Reduction extends Collective {
@@ -10,6 +11,7 @@ final class Reduction extends Collective {
     private DataType type = DataType.BYTE;
     private Op op = Op.SUM;
     private MemorySegment partial = Operation.NONE;
+    private @Nullable Pieces pieces;
 
     Reduction(Group group) {
         super(group);
@@ -65,36 +67,57 @@ final class Reduction extends Collective {
 
     @Override
     boolean plan(int step, Exchange exchange) {
-        boolean more = call == Call.SCAN ? planScan(step, exchange) : planTree(step, exchange);
+        boolean more = switch (call) {
+            case SCAN -> planScan(step, exchange);
+            case REDUCE -> planReduce(step, exchange);
+            default -> planAllReduce(step, exchange);
+        };
         if (!more) {
             partial = Operation.NONE;
         }
         return more;
     }
 
-    /** One rank makes the result, and for an all-reduce passes it on, so all get the same bits. */
-    private boolean planTree(int step, Exchange exchange) {
-        int top = Math.max(root, 0);
-        if (step >= group.rounds) {
-            if (group.size == 1) {
-                result.copyFrom(source);
-            }
-            if (root != Signature.NO_ROOT || step == 2 * group.rounds) {
-                return false;
-            }
-            Trees.broadcast(group, top, result, step - group.rounds, exchange);
-            return true;
+    /**
+     * Each rank combines one piece and then passes it on, so all get the same bits, and each sends about twice its data
+     * however many there are. The first half is the all-gather run backwards.
+     */
+    private boolean planAllReduce(int step, Exchange exchange) {
+        if (pieces == null || pieces.totalBytes() != bytes) {
+            pieces = Pieces.dividing(bytes, group.size);
         }
-        int position = Trees.inwardPosition(group, top);
         if (step == 0) {
-            boolean leaf = !Trees.meetsChild(position, 0, group.size);
+            result.copyFrom(source);
+        }
+        if (step >= group.rounds) {
+            return AllGather.planRound(group, pieces, result, step - group.rounds, exchange);
+        }
+        int round = group.rounds - 1 - step;
+        int distance = 1 << round;
+        exchange.on(round).combining(Reducer.of(type, op));
+        for (int ahead = 0; ahead < Math.min(distance, group.size - distance); ahead++) {
+            int given = group.at(ahead + distance);
+            int kept = group.at(ahead);
+            exchange.send(result, pieces.start(given), pieces.bytes(given));
+            exchange.receive(result, pieces.start(kept), pieces.bytes(kept));
+        }
+        return true;
+    }
+
+    private boolean planReduce(int step, Exchange exchange) {
+        int position = Trees.inwardPosition(group, root);
+        if (step == 0) {
+            boolean leaf = position > 0 && !Trees.meetsChild(position, 0, group.size);
             partial = leaf ? source : (result.byteSize() > 0 ? result : scratch(bytes)).copyFrom(source);
         }
-        exchange.on(step);
+        if (step == group.rounds) {
+            return false;
+        }
+        exchange.on(step).combining(Reducer.of(type, op));
         if (Trees.meetsParent(position, step)) {
             exchange.send(partial, 0, bytes);
         } else if (Trees.meetsChild(position, step, group.size)) {
-            exchange.receive(partial, bytes, Reducer.of(type, op));
+            exchange.receive(partial, 0, bytes);
         }
         return true;
     }
@@ -108,12 +131,12 @@ final class Reduction extends Collective {
         if (round == group.rounds) {
             return false;
         }
-        exchange.on(round);
+        exchange.on(round).combining(Reducer.of(type, op));
         if (group.self + (1 << round) < group.size) {
             exchange.send(partial.copyFrom(result), 0, bytes);
         }
         if (group.self >= 1 << round) {
-            exchange.receive(result, bytes, Reducer.of(type, op));
+            exchange.receive(result, 0, bytes);
         }
         return true;
     }

@@ -1,7 +1,5 @@
 package dev.transom;
 
-import java.lang.foreign.MemorySegment;
-
 /** Binomial trees over a {@link Mailbox}, whose channels all lead forwards. A position is a distance from the root. */
 final class Trees {
     private Trees() {}
@@ -28,17 +26,5 @@ final class Trees {
     /** Just past the last position below this one. */
     static int subtreeEnd(int position, int size) {
         return position == 0 ? size : Math.min(size, position + Integer.lowestOneBit(position));
-    }
-
-    /** Plans one step of passing {@code data} from the root to all, the longest edges first. */
-    static void broadcast(Group group, int root, MemorySegment data, int step, Exchange exchange) {
-        int round = group.rounds - 1 - step;
-        int position = outwardPosition(group, root);
-        exchange.on(round);
-        if (meetsParent(position, round)) {
-            exchange.receive(data, 0, data.byteSize());
-        } else if (meetsChild(position, round, group.size)) {
-            exchange.send(data, 0, data.byteSize());
-        }
     }
 }

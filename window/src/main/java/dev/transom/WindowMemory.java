@@ -104,16 +104,28 @@ final class WindowMemory {
         } else if (action == Action.GET) {
             Blocks.copy(segment, offset, stride, destination, destinationOffset, bufferStride, blockBytes, blocks);
         } else {
-            for (long i = 0; i < blocks; i++) {
-                long skip = i * bufferStride;
-                apply(
-                        action,
-                        offset + i * stride,
-                        source,
-                        sourceOffset + skip,
-                        destination,
-                        destinationOffset + skip,
-                        blockBytes);
+            for (long done = 0; done < blocks; ) {
+                long at = offset + done * stride;
+                long skip = done * bufferStride;
+                long spare = roomInStripe(at) - blockBytes;
+                long together = spare < stride || stride == 0 ? 1 : Math.min(blocks - done, spare / stride + 1);
+                if (spare < 0) {
+                    accumulate(
+                            action, at, source, sourceOffset + skip, destination, destinationOffset + skip, blockBytes);
+                } else {
+                    accumulateInStripe(
+                            action,
+                            at,
+                            stride,
+                            source,
+                            sourceOffset + skip,
+                            destination,
+                            destinationOffset + skip,
+                            bufferStride,
+                            (int) blockBytes,
+                            together);
+                }
+                done += together;
             }
         }
     }
@@ -126,22 +138,49 @@ final class WindowMemory {
             MemorySegment previous,
             long previousOffset,
             long bytes) {
-        Reducer reducer = Reducer.of(action.type, action.op);
         for (long done = 0; done < bytes; ) {
-            long at = offset + done;
             // In a region attached at an odd offset, an element can straddle two stripes. It belongs to the first.
-            long room = StripeLocks.STRIPE_BYTES - at % StripeLocks.STRIPE_BYTES;
-            int piece = (int) Math.min(bytes - done, (room + action.alignmentMask) & ~action.alignmentMask);
-            long lock = locks.lock(at);
-            try {
-                if (action.fetches) {
-                    get(at, previous, previousOffset + done, piece);
-                }
-                reducer.combine(segment, at, source, sourceOffset + done, piece);
-            } finally {
-                locks.unlock(lock);
-            }
+            long room = (roomInStripe(offset + done) + action.alignmentMask) & ~action.alignmentMask;
+            int piece = (int) Math.min(bytes - done, room);
+            accumulateInStripe(
+                    action,
+                    offset + done,
+                    0,
+                    source,
+                    sourceOffset + done,
+                    previous,
+                    previousOffset + done,
+                    0,
+                    piece,
+                    1);
             done += piece;
         }
+    }
+
+    private void accumulateInStripe(
+            Action action,
+            long offset,
+            long stride,
+            MemorySegment source,
+            long sourceOffset,
+            MemorySegment previous,
+            long previousOffset,
+            long bufferStride,
+            int blockBytes,
+            long blocks) {
+        long lock = locks.lock(offset);
+        try {
+            if (action.fetches) {
+                Blocks.copy(segment, offset, stride, previous, previousOffset, bufferStride, blockBytes, blocks);
+            }
+            Reducer.of(action.type, action.op)
+                    .combine(segment, offset, stride, source, sourceOffset, bufferStride, blockBytes, blocks);
+        } finally {
+            locks.unlock(lock);
+        }
+    }
+
+    private static long roomInStripe(long offset) {
+        return StripeLocks.STRIPE_BYTES - (offset & (StripeLocks.STRIPE_BYTES - 1));
     }
 }

@@ -4,6 +4,7 @@ import static dev.transom.transport.MalformedFrameException.require;
 
 import dev.transom.codec.DepartureDecoder;
 import dev.transom.codec.FrameHeaderDecoder;
+import dev.transom.codec.PaddingDecoder;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
@@ -44,13 +45,13 @@ final class Inbox implements Network.Receiver {
             int templateId = header >>> Link.TEMPLATE_ID_SHIFT;
             require(length >= Link.RECORD_HEADER_BYTES && length <= end - position, "a record has a wrong length");
             int body = position + Link.RECORD_HEADER_BYTES;
-            if (templateId != DepartureDecoder.TEMPLATE_ID) {
-                client.onRecord(rank, templateId, frame, body, length - Link.RECORD_HEADER_BYTES);
-            } else {
+            if (templateId == DepartureDecoder.TEMPLATE_ID) {
                 membership.onRecord(frame, body, length - Link.RECORD_HEADER_BYTES);
                 if (membership.hasFailed(rank)) {
                     return;
                 }
+            } else if (templateId != PaddingDecoder.TEMPLATE_ID) {
+                client.onRecord(rank, templateId, frame, body, length - Link.RECORD_HEADER_BYTES);
             }
             position += length;
         }

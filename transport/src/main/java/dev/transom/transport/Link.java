@@ -1,9 +1,11 @@
 package dev.transom.transport;
 
 import dev.transom.codec.FrameHeaderEncoder;
+import dev.transom.codec.PaddingEncoder;
 import dev.transom.codec.RecordHeaderEncoder;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Batches the records for one rank into frames. Needs the engine's lock.
@@ -22,6 +24,9 @@ public final class Link {
     /** A long burst leaves in parts, so that the target applies one while the origin writes the next. */
     private static final int MAX_BATCH_RECORDS = Integer.getInteger("batch", 384);
 
+    private static final int MIN_CLAIM_BYTES = 4096;
+    private static final int CLAIM_SLACK_BYTES = 128;
+
     private final int rank;
     private final Links links;
     private final Network network;
@@ -29,7 +34,13 @@ public final class Link {
     private final FrameHeaderEncoder frameHeader = new FrameHeaderEncoder();
     private final ArrayDeque<Frame> refused = new ArrayDeque<>();
 
-    private Frame open;
+    private Frame own;
+
+    /** Where the frame that is being filled lies: in {@link #own}, or in a claim. */
+    private Frame current;
+
+    private int base;
+    private Network.@Nullable Claim claim;
     private int position = FRAME_HEADER_BYTES;
     private int records;
     private long sequence;
@@ -42,7 +53,8 @@ public final class Link {
         this.links = links;
         this.network = network;
         frameBytes = network.maxFrameBytes(rank);
-        open = links.takeFrame(frameBytes);
+        own = links.takeFrame(frameBytes);
+        current = own;
         sequence = firstSequence;
     }
 
@@ -53,7 +65,7 @@ public final class Link {
 
     /** The longest body that still fits the current frame. May be negative. */
     public int roomBytes() {
-        return frameBytes - position - RECORD_HEADER_BYTES;
+        return claim != null ? 0 : frameBytes - position - RECORD_HEADER_BYTES;
     }
 
     /** Whether the network has refused frames that still wait here. */
@@ -69,31 +81,30 @@ public final class Link {
     /** Adds a record, and returns where in {@link #frame} the caller must write its body. */
     public int append(int templateId, int bodyBytes) {
         int length = RECORD_HEADER_BYTES + bodyBytes;
-        if (position + length > frameBytes) {
-            seal();
-        } else if (records >= MAX_BATCH_RECORDS) {
-            send();
+        if (position + length > frameBytes - CLAIM_SLACK_BYTES || records >= MAX_BATCH_RECORDS) {
+            makeRoom(length);
         }
         if (!listed) {
             listed = true;
             links.onUnsent(this);
         }
-        int start = position;
-        open.buffer.putInt(start, templateId << TEMPLATE_ID_SHIFT | length, ByteOrder.LITTLE_ENDIAN);
-        position = start + length;
+        int start = base + position;
+        current.buffer.putInt(start, templateId << TEMPLATE_ID_SHIFT | length, ByteOrder.LITTLE_ENDIAN);
+        position += length;
         records++;
         return start + RECORD_HEADER_BYTES;
     }
 
-    /** Takes back the last record, whose body starts at {@code bodyOffset}. */
+    /** Takes back the last record, whose body starts at {@code bodyOffset}. A claimed frame cannot shrink. */
     public void retract(int bodyOffset) {
-        position = bodyOffset - RECORD_HEADER_BYTES;
-        records--;
+        int templateIdAt = bodyOffset - RECORD_HEADER_BYTES + RecordHeaderEncoder.templateIdEncodingOffset();
+        current.buffer.putShort(templateIdAt, (short) PaddingEncoder.TEMPLATE_ID, ByteOrder.LITTLE_ENDIAN);
+        current.buffer.setMemory(bodyOffset, base + position - bodyOffset, (byte) 0);
     }
 
     /** The frame that the last record is in. */
     public Frame frame() {
-        return open;
+        return current;
     }
 
     /** Sends the current frame now. Behind a queue it would gain nothing, and goes on filling instead. */
@@ -103,18 +114,45 @@ public final class Link {
         }
     }
 
+    /** A record that all but fills a frame is written straight into the network's memory, which saves a copy. */
+    private void makeRoom(int length) {
+        if (claim != null || position + length > frameBytes) {
+            seal();
+        } else if (records >= MAX_BATCH_RECORDS) {
+            send();
+        }
+        if (records == 0
+                && length >= MIN_CLAIM_BYTES
+                && position + length > frameBytes - CLAIM_SLACK_BYTES
+                && !congested
+                && !closed) {
+            claim = network.claim(rank, position + length);
+            if (claim != null) {
+                current = claim.frame();
+                base = claim.offset();
+            }
+        }
+    }
+
     private void seal() {
-        frameHeader.wrap(open.buffer, 0).sequence(sequence++);
+        frameHeader.wrap(current.buffer, base).sequence(sequence++);
         int length = position;
         position = FRAME_HEADER_BYTES;
         records = 0;
         links.bytesSent += length;
-        if (!closed && (congested || !network.offer(rank, open, length))) {
-            open.length = length;
-            refused.add(open);
+        Network.Claim claimed = claim;
+        if (claimed != null) {
+            claim = null;
+            current = own;
+            base = 0;
+            claimed.commit();
+        } else if (!closed && (congested || !network.offer(rank, own, length))) {
+            own.length = length;
+            refused.add(own);
             links.framesHeldBack++;
             congested = true;
-            open = links.takeFrame(frameBytes);
+            own = links.takeFrame(frameBytes);
+            current = own;
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.transom.transport;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Carries frames between ranks, in order and exactly once, and keeps the time. A simulation replaces it whole.
  *
@@ -34,6 +36,20 @@ public interface Network extends AutoCloseable {
 
     /** Sends the first {@code length} bytes of {@code frame} on an open link, or returns false if it is full. */
     boolean offer(int rank, Frame frame, int length);
+
+    /** Room for one frame in the network's own memory. It must be committed before the next offer or claim. */
+    interface Claim {
+        Frame frame();
+
+        int offset();
+
+        void commit();
+    }
+
+    /** Saves {@link #offer}'s copy, for a frame whose length is known. Null if there is no room now. */
+    default @Nullable Claim claim(int rank, int length) {
+        return null;
+    }
 
     /** Runs one duty cycle, and returns how many frames it passed to {@code receiver}. */
     int poll(long nowNs, Receiver receiver);

@@ -10,7 +10,6 @@ import dev.transom.transport.host.Uninterrupted;
 import dev.transom.transport.seal.Seals;
 import io.aeron.ChannelUriStringBuilder;
 import io.aeron.ExclusivePublication;
-import io.aeron.Publication;
 import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.NetworkUtil;
@@ -40,7 +39,7 @@ public final class AeronNetwork implements Network {
     private final Path directory;
     private final Sockets sockets;
     private final Arrivals arrivals;
-    private final @Nullable Outbound[] outboundByRank;
+    private final @Nullable Publisher[] publisherByRank;
     private final @Nullable Inbound[] inboundByRank;
     private final ArrayList<Outbound> outbounds = new ArrayList<>();
     private final BitSet cutOff = new BitSet();
@@ -67,7 +66,7 @@ public final class AeronNetwork implements Network {
         this.addresses = addresses;
         this.listener = listener;
         this.directory = directory;
-        outboundByRank = new Outbound[addresses.size()];
+        publisherByRank = new Publisher[addresses.size()];
         inboundByRank = new Inbound[addresses.size()];
         sockets = new Sockets(seals, tap);
         try {
@@ -99,7 +98,7 @@ public final class AeronNetwork implements Network {
 
     @Override
     public void connect(int rank) {
-        if (outboundByRank[rank] != null || cutOff.get(rank)) {
+        if (publisherByRank[rank] != null || cutOff.get(rank)) {
             return;
         }
         start();
@@ -114,9 +113,7 @@ public final class AeronNetwork implements Network {
                     .build();
             connecting = rank;
             ExclusivePublication publication = requireNonNull(driver).client.addExclusivePublication(channel, streamId);
-            Outbound outbound = outbounds.getLast();
-            outbound.publication = publication;
-            outboundByRank[rank] = outbound;
+            publisherByRank[rank] = new Publisher(publication, outbounds.getLast(), driver);
         });
     }
 
@@ -127,7 +124,7 @@ public final class AeronNetwork implements Network {
         if (inbound != null) {
             inbound.deafAtNs = nanoTime() + LAST_WORDS_NS;
         }
-        Outbound outbound = outboundByRank[rank];
+        Outbound outbound = outboundTo(rank);
         if (outbound != null) {
             outbound.mute();
         }
@@ -140,36 +137,14 @@ public final class AeronNetwork implements Network {
 
     @Override
     public boolean offer(int rank, Frame frame, int length) {
-        Outbound outbound = outboundByRank[rank];
-        if (outbound == null) {
-            return cutOff.get(rank);
-        }
-        ExclusivePublication publication = requireNonNull(outbound.publication);
-        long position;
-        do {
-            position = publication.offer(frame.buffer, 0, length);
-        } while (position == Publication.ADMIN_ACTION);
-        if (position == Publication.CLOSED || position == Publication.MAX_POSITION_EXCEEDED) {
-            throw new TransportException("the link to rank " + rank + " ended: " + Publication.errorString(position));
-        } else if (position < 0) {
-            outbound.onBackPressure();
-            return false;
-        }
-        outbound.onOffered(position);
-        transmit(outbound);
-        return true;
+        Publisher publisher = publisherByRank[rank];
+        return publisher == null ? cutOff.get(rank) : publisher.offer(frame, length);
     }
 
-    /** Runs the driver, without reading data, until the publication is empty or its window full. */
-    private void transmit(Outbound outbound) {
-        long sent;
-        do {
-            sent = outbound.sentPosition();
-            requireNonNull(driver).cycle();
-        } while (outbound.hasUnsent() && outbound.sentPosition() != sent);
-        if (outbound.hasUnsent()) {
-            outbound.onBackPressure();
-        }
+    @Override
+    public @Nullable Claim claim(int rank, int length) {
+        Publisher publisher = publisherByRank[rank];
+        return publisher != null && publisher.claim(length) ? publisher : null;
     }
 
     @Override
@@ -201,7 +176,7 @@ public final class AeronNetwork implements Network {
         for (int i = 0; i < outbounds.size(); i++) {
             Outbound outbound = outbounds.get(i);
             if (outbound.hasUnsent()) {
-                transmit(outbound);
+                requireNonNull(publisherByRank[outbound.rank]).transmit();
             }
             outbound.probeIfDue(nowNs);
         }
@@ -218,13 +193,13 @@ public final class AeronNetwork implements Network {
 
     @Override
     public boolean isSettled(int rank) {
-        Outbound outbound = outboundByRank[rank];
+        Outbound outbound = outboundTo(rank);
         return outbound == null || outbound.isSettled();
     }
 
     @Override
     public long signsOfLife(int rank) {
-        Outbound outbound = outboundByRank[rank];
+        Outbound outbound = outboundTo(rank);
         Inbound inbound = inboundByRank[rank];
         if (outbound == null && inbound == null) {
             return -1;
@@ -315,6 +290,11 @@ public final class AeronNetwork implements Network {
             throw new TransportException(
                     "rank " + self + " could not " + what + ": " + EmbeddedDriver.explain(e, directory), e);
         }
+    }
+
+    private @Nullable Outbound outboundTo(int rank) {
+        Publisher publisher = publisherByRank[rank];
+        return publisher == null ? null : publisher.outbound;
     }
 
     private int mtuBytes(int rank) {

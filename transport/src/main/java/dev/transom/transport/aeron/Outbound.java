@@ -3,7 +3,6 @@ package dev.transom.transport.aeron;
 import static io.aeron.protocol.DataHeaderFlyweight.HEADER_LENGTH;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import io.aeron.ExclusivePublication;
 import io.aeron.driver.DriverConductorProxy;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.SendChannelEndpoint;
@@ -57,9 +56,6 @@ final class Outbound extends SendChannelEndpoint {
     private boolean muted;
     private volatile boolean readable;
 
-    @Nullable
-    ExclusivePublication publication;
-
     long datagramsReceived;
 
     Outbound(
@@ -80,6 +76,8 @@ final class Outbound extends SendChannelEndpoint {
 
     void onOffered(long position) {
         offeredPosition = position;
+        // The last cycle may be long ago, and the probe timer must start now.
+        sockets.nowNs = System.nanoTime();
     }
 
     /** The publication is full, and only a status message can change that. */
