@@ -25,7 +25,7 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
     static final long DRIVER_BYTES = 12 << 20;
 
     static final int MIN_MTU_BYTES = 1408;
-    static final int MAX_TERM_BYTES = Integer.getInteger("term", 1 << 20);
+    static final int MAX_TERM_BYTES = 1 << 20;
 
     private static final int IPV4_AND_UDP_HEADER_BYTES = 28;
     private static final int IPV6_AND_UDP_HEADER_BYTES = 48;
