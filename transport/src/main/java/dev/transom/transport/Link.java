@@ -95,8 +95,13 @@ public final class Link {
         return start + RECORD_HEADER_BYTES;
     }
 
-    /** Takes back the last record, whose body starts at {@code bodyOffset}. A claimed frame cannot shrink. */
+    /** Takes back the last record, whose body starts at {@code bodyOffset}. A claim cannot shrink, and is padded. */
     public void retract(int bodyOffset) {
+        if (claim == null) {
+            position = bodyOffset - RECORD_HEADER_BYTES;
+            records--;
+            return;
+        }
         int templateIdAt = bodyOffset - RECORD_HEADER_BYTES + RecordHeaderEncoder.templateIdEncodingOffset();
         current.buffer.putShort(templateIdAt, (short) PaddingEncoder.TEMPLATE_ID, ByteOrder.LITTLE_ENDIAN);
         current.buffer.setMemory(bodyOffset, base + position - bodyOffset, (byte) 0);
