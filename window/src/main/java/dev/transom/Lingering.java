@@ -37,6 +37,11 @@ final class Lingering {
         }
     }
 
+    /** For a rank that is about to wait for all others, some of which may be waiting for it in a window that it closed. */
+    void tellAll() {
+        farewells.forEach(Farewell::tellAll);
+    }
+
     void freeAll() {
         farewells.forEach(farewell -> farewell.territory.free());
         farewells.clear();
@@ -66,6 +71,13 @@ final class Lingering {
             return false;
         }
 
+        void tellAll() {
+            if (!toldAll) {
+                toldAll = true;
+                tellAllOfClose(control);
+            }
+        }
+
         private boolean haveAllClosedByRounds() {
             for (; roundsHeard < group.rounds; roundsHeard++) {
                 if (roundsSent == roundsHeard) {
@@ -81,10 +93,7 @@ final class Lingering {
 
         /** A dead member may have broken the rounds, so each tells each, at the price of n links. */
         private boolean haveSurvivorsClosed() {
-            if (!toldAll) {
-                toldAll = true;
-                tellAllOfClose(control);
-            }
+            tellAll();
             boolean closed = true;
             for (int member = 0; member < group.size; member++) {
                 closed &= group.departureOf(member) != null || control.read(WindowWords.closed(member)) != 0;

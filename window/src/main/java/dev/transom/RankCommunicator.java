@@ -195,6 +195,7 @@ final class RankCommunicator implements Communicator, Rank.Resident {
         Departure failed = group.firstFailure();
         rank.runLocked(() -> collectives.abort(
                 failed != null ? Rank.peerFailed(failed) : new TransomException("the communicator has been shrunk")));
+        rank.runLocked(rank.lingering::tellAll);
         Territory survivors = new Shrink(territory.control()).run();
         return rank.locked(() -> new RankCommunicator(transom, survivors));
     }

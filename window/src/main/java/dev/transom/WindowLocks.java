@@ -83,7 +83,10 @@ final class WindowLocks {
             throw new IllegalStateException("unlock of " + routes[target] + " without lock");
         }
         locks[target].release(Step.RELEASE);
-        Flush.one(routes[target], false);
+        // On the direct path, taking the lock table's guard has been a fence.
+        if (!routes[target].isDirectAndQuiet()) {
+            Flush.one(routes[target], false);
+        }
     }
 
     /** Rank order keeps two callers from each holding what the other waits for. */

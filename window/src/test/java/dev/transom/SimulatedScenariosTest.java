@@ -36,6 +36,22 @@ class SimulatedScenariosTest {
     }
 
     @Test
+    void aStartEndsWhenItsTargetClosesTheWindowAndShrinksWithNoFailure() {
+        SimulatedJob job = new SimulatedJob(2, Conditions.STEADY, new SplittableRandom(0));
+        job.run(
+                50,
+                rank -> job.join(rank).runAndEnd(world -> {
+                    try (Window window = world.allocateWindow(8)) {
+                        if (rank == 0) {
+                            assertThatThrownBy(() -> window.start(1))
+                                    .hasMessageContaining("rank 1 has closed the window");
+                        }
+                    }
+                    assertThat(world.shrink().size()).isEqualTo(2);
+                }));
+    }
+
+    @Test
     void nobodyWaitsInAWindowForARankThatADeathKeptFromCreatingIt() {
         killDuringCreation(world -> world.allocateWindow(8), (window, _) -> {
             window.post(0, 1, 2);
@@ -47,10 +63,10 @@ class SimulatedScenariosTest {
     void nobodyWaitsForTheLockOfARankThatADeathKeptFromCreatingTheWindow() {
         killDuringCreation(world -> world.allocateWindow(8), (window, job) -> {
             try {
-                window.lock(0, LockMode.EXCLUSIVE);
-                // Rank 0 gives up the creation while the lock is held.
+                window.lock(1, LockMode.EXCLUSIVE);
+                // Rank 1 gives up the creation while the lock is held.
                 job.clock.pause(1_000_000_000);
-                window.unlock(0);
+                window.unlock(1);
             } catch (TransomException e) {
                 assertThat(e).hasMessageContaining("has closed the window");
             }

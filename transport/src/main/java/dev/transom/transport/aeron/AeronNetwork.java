@@ -210,7 +210,7 @@ public final class AeronNetwork implements Network {
     /** From another host, anybody could send the refusal. */
     @Override
     public boolean hasHungUp(int rank) {
-        Outbound outbound = outboundByRank[rank];
+        Outbound outbound = outboundTo(rank);
         return outbound != null
                 && outbound.isRefused()
                 && addresses.get(rank).socket().getAddress().isLoopbackAddress();
