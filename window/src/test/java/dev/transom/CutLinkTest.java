@@ -80,6 +80,10 @@ class CutLinkTest {
             meet();
             if (world.rank() == 3) {
                 wires.isolate(3);
+            }
+            // Signals that got through before the cut would rightly let rank 3 finish its barrier.
+            meet();
+            if (world.rank() == 3) {
                 assertThatExceptionOfType(PeerFailedException.class).isThrownBy(world::barrier);
                 return;
             }

@@ -153,6 +153,8 @@ class ProgressTest {
             }
             window.fence();
             assertThat(longsOf(window.memory())).containsOnly(world.rank() == 0 ? (ranks - 1L) * rounds : 0);
+            // A window that overflowed its socket would have nearly every datagram sent again.
+            assertThat(world.transom().statistics().retransmits()).isLessThan(rounds / 4);
         });
     }
 
