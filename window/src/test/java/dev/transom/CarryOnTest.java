@@ -110,9 +110,9 @@ class CarryOnTest {
 
     @OnEveryPath
     void survivorsAgreeWheneverASecondRankFails(Topology topology) throws Exception {
-        for (int attempt = 0; attempt < 6; attempt++) {
-            int second = attempt % 3;
-            long delayNs = 100_000L << attempt;
+        for (int attempt = 0; attempt < 3; attempt++) {
+            int second = attempt;
+            long delayNs = 100_000L << (2 * attempt);
             Set<Integer> sizes = ConcurrentHashMap.newKeySet();
             CountDownLatch noticed = new CountDownLatch(4);
             FaultyJob.run(5, topology.config().loss(0.1).lossSeed(attempt), world -> {

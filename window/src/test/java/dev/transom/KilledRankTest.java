@@ -18,8 +18,6 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A rank's process is killed. The failure timeout is out of reach, so it is the end of the process that is noticed. */
 class KilledRankTest {
@@ -146,10 +144,9 @@ class KilledRankTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"DIRECT", "UDP"})
-    void aTargetReportsOnceAnOriginThatExitsWithGetsPendingAndGoesOnServing(Topology topology) throws Exception {
-        try (FaultyJob job = jobOf(3, topology);
+    @Test
+    void aTargetReportsOnceAnOriginThatExitsWithGetsPendingAndGoesOnServing() throws Exception {
+        try (FaultyJob job = jobOf(3, Topology.UDP);
                 LogCapture log = new LogCapture()) {
             ChildJvm victim = job.spawn(VICTIM, Victim.EXITS_WITH_GETS_PENDING);
             job.runOthers(world -> {

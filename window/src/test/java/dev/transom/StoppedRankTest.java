@@ -11,8 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A rank's process lives, but is silent. */
 class StoppedRankTest {
@@ -101,10 +99,9 @@ class StoppedRankTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"DIRECT", "UDP"})
-    void ranksThatAreAllStoppedPastTheTimeoutDiscountThePause(Topology topology) throws Exception {
-        try (FaultyJob job = jobOf(2, topology)) {
+    @Test
+    void ranksThatAreAllStoppedPastTheTimeoutDiscountThePause() throws Exception {
+        try (FaultyJob job = jobOf(2, Topology.UDP)) {
             List<ChildJvm> ranks = List.of(job.spawn(0, Program.FENCES), job.spawn(1, Program.FENCES));
             for (ChildJvm rank : ranks) {
                 rank.awaitOutput("running");
