@@ -61,7 +61,7 @@ class FrameFuzzTest {
     @Timeout(900)
     void norDoesOneOfManyMore() throws Exception {
         fuzz(Integer.getInteger("fuzz.seeds", 30_000));
-        IO.println(damagedFrames + " damaged frames drew these complaints:\n" + String.join("\n", complaints));
+        IO.println(damagedFrames + " frames were damaged");
     }
 
     private void fuzz(int seeds) throws Exception {

@@ -137,7 +137,7 @@ class JobLifeTest {
     @Timeout(1800)
     void soItDoesInTwoHundredJobsOfProcesses() throws Exception {
         Path scratch = Files.createDirectory(directory.resolve("scratch"));
-        for (int seed = 0; seed < 200; seed++) {
+        for (int seed = 0; seed < Integer.getInteger("soak.jobs", 200); seed++) {
             Path file = directory.resolve("result-" + seed);
             try (FaultyJob job = new FaultyJob(3, lossy(seed, scratch))) {
                 List<String> prefix = List.of("env", "PUT_FILE=" + file);
