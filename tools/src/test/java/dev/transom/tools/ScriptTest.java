@@ -53,6 +53,15 @@ class ScriptTest {
     }
 
     @Test
+    void execGivesTheJvmOptionsBeforeTheProgramToTheRanksOwnJvm() throws Exception {
+        Result result =
+                run("exec", "-cp", "a", "--jvm-option", "-Da=b c", "--jvm-option=-Xmx1g", "A", "--jvm-option=-no");
+
+        assertThat(result.out().lines().takeWhile(word -> !word.equals("-cp")).skip(1))
+                .containsExactly("-Da=b c", "-Xmx1g");
+    }
+
+    @Test
     void aChangedSourceIsBuiltAndAFailedBuildRunsNothing() throws Exception {
         assertThat(run().status()).isZero();
         Files.setLastModifiedTime(
