@@ -29,6 +29,9 @@ class ScaleTest {
     private static final int RANKS = 1 << ROUNDS;
     private static final int REPEATS = 20;
 
+    /** In the tree of a fence, a rank has a parent and up to eight children. */
+    private static final int FENCE_NEIGHBOURS = 9;
+
     @Test
     void thirtyTwoProcessesOpenFewLinksAndStayWithinTheirMemory(@TempDir Path folder) throws Exception {
         List<String> command = List.of(Installation.make(folder).toString(), "exec", "-cp", ".", Rank.class.getName());
@@ -55,7 +58,7 @@ class ScaleTest {
             Properties figures = new Properties();
             figures.load(Reader.of(report));
             long links = Long.parseLong(figures.getProperty("links"));
-            assertThat(links).isBetween((long) ROUNDS, 2L * ROUNDS);
+            assertThat(links).isBetween((long) ROUNDS, (long) ROUNDS + FENCE_NEIGHBOURS);
             assertThat(Long.parseLong(figures.getProperty("shared_kib"))).isBetween(1L, (16 + 6 * links) << 10);
         } finally {
             ranks.forEach(Command::close);
