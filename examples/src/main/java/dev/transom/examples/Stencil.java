@@ -67,26 +67,30 @@ public final class Stencil implements RankMain {
         }
     }
 
-    /** One rank's rows. Its window holds them for {@code in}, with room for {@code radius} more above and below. */
+    /**
+     * One rank's rows. They are arrays, whose loops the JIT vectorises best, and the window holds only the halo: the
+     * {@code radius} rows above the band, and as many below.
+     */
     private final class Band implements AutoCloseable {
         private final Communicator world;
         private final int first;
         private final int end;
         private final Window window;
-        private final MemorySegment in;
+        private final double[][] in;
         private final double[][] out;
+        private final double[] left = new double[size];
+        private final double[] right = new double[size];
 
         Band(Communicator world) {
             this.world = world;
             first = firstRow(world.rank());
             end = firstRow(world.rank() + 1);
-            window = world.allocateWindow(offset(world.rank(), end + radius));
-            in = window.memory();
+            window = world.allocateWindow(2L * radius * size * Double.BYTES);
+            in = new double[end - first + 2 * radius][size];
             out = new double[end - first][size];
             for (int i = first; i < end; i++) {
-                MemorySegment row = rows(i, i + 1);
                 for (int j = 0; j < size; j++) {
-                    row.setAtIndex(JAVA_DOUBLE, j, i + j);
+                    row(i)[j] = i + j;
                 }
             }
         }
@@ -95,25 +99,30 @@ public final class Stencil implements RankMain {
             return (int) ((long) size * rank / world.size());
         }
 
-        /** Where a row of the grid lies in the window of {@code rank}. */
-        private long offset(int rank, int row) {
-            return ((long) row - firstRow(rank) + radius) * size * Double.BYTES;
+        private double[] row(int i) {
+            return in[i - first + radius];
         }
 
-        private MemorySegment rows(int from, int to) {
-            return in.asSlice(offset(world.rank(), from), ((long) to - from) * size * Double.BYTES);
+        /** Where row i lies in the halo of {@code rank}. */
+        private long offset(int rank, int i) {
+            int edge = i < firstRow(rank) ? firstRow(rank) : firstRow(rank + 1);
+            return ((long) i - edge + radius) * size * Double.BYTES;
         }
 
         void pass() {
             putEdges();
             window.fence();
+            for (int k = 0; k < radius; k++) {
+                readHalo(first - 1 - k);
+                readHalo(end + k);
+            }
             for (int i = Math.max(first, radius); i < Math.min(end, size - radius); i++) {
                 for (int k = 1; k <= radius; k++) {
                     addArms(i, k);
                 }
             }
             for (int i = first; i < end; i++) {
-                increment(rows(i, i + 1));
+                increment(row(i));
             }
             // Nobody may put the next pass's edges while a neighbour still reads these.
             world.barrier();
@@ -124,29 +133,33 @@ public final class Stencil implements RankMain {
             for (int rank = 0; rank < world.size(); rank++) {
                 int from = Math.max(first, firstRow(rank) - radius);
                 int to = Math.min(end, firstRow(rank + 1) + radius);
-                if (rank != world.rank() && from < to) {
-                    window.put(rank, offset(rank, from), rows(from, to));
+                for (int i = from; i < to && rank != world.rank(); i++) {
+                    window.put(rank, offset(rank, i), MemorySegment.ofArray(row(i)));
                 }
             }
         }
 
+        private void readHalo(int i) {
+            MemorySegment.copy(window.memory(), JAVA_DOUBLE, offset(world.rank(), i), row(i), 0, size);
+        }
+
         /** Adds the four points at distance k to each interior point of row i. */
         private void addArms(int i, int k) {
-            MemorySegment above = rows(i - k, i - k + 1);
-            MemorySegment row = rows(i, i + 1);
-            MemorySegment below = rows(i + k, i + k + 1);
+            // The JIT vectorises the loop only if it reads every array at the same index, hence the shifted copies.
+            System.arraycopy(row(i), 0, left, k, size - k);
+            System.arraycopy(row(i), k, right, 0, size - k);
+            double[] above = row(i - k);
+            double[] below = row(i + k);
             double[] sums = out[i - first];
             double weight = 1.0 / (2.0 * k * radius);
             for (int j = radius; j < size - radius; j++) {
-                double down = below.getAtIndex(JAVA_DOUBLE, j) - above.getAtIndex(JAVA_DOUBLE, j);
-                double across = row.getAtIndex(JAVA_DOUBLE, (long) j + k) - row.getAtIndex(JAVA_DOUBLE, (long) j - k);
-                sums[j] += weight * (down + across);
+                sums[j] += weight * ((below[j] - above[j]) + (right[j] - left[j]));
             }
         }
 
-        private void increment(MemorySegment row) {
+        private void increment(double[] row) {
             for (int j = 0; j < size; j++) {
-                row.setAtIndex(JAVA_DOUBLE, j, row.getAtIndex(JAVA_DOUBLE, j) + 1);
+                row[j]++;
             }
         }
 
