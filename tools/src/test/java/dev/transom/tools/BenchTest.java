@@ -28,6 +28,33 @@ class BenchTest {
     }
 
     @Test
+    void theSweepTimesAndChecksEachOperationOfTheNamedSize() throws Exception {
+        List<String> rows = transom(
+                        folder,
+                        "bench --sweep -n 3 --format tsv --round-ms 1 put_strided/100/ GET_heap/5000 all_to_all/8/"
+                                .split(" ", -1))
+                .lines();
+
+        assertThat(rows.stream().map(row -> row.substring(0, row.indexOf('\t'))))
+                .containsExactly("all_to_all/8", "put_strided/100", "get_heap/5000");
+    }
+
+    @Test
+    void percentilesFollowTheirWorkloadInRisingOrder() throws Exception {
+        List<String[]> rows =
+                transom(folder, "bench --percentiles --format tsv --round-ms 1 put_fence".split(" ", -1))
+                        .lines()
+                        .stream()
+                        .skip(1)
+                        .map(row -> row.split("\t", -1))
+                        .toList();
+
+        assertThat(rows.stream().map(row -> row[0]))
+                .containsExactly("put_fence/p50", "put_fence/p99", "put_fence/p99.9", "put_fence/max");
+        assertThat(rows.stream().map(row -> Double.valueOf(row[1]))).isSorted().allMatch(ns -> ns > 0);
+    }
+
+    @Test
     void namedWorkloadsRunOverUdpAndTheLossIsShown() throws Exception {
         Result result = transom(
                 folder, "bench --transport udp --loss 0.05 --round-ms 10 get_busy_target CAS_latency".split(" ", -1));
