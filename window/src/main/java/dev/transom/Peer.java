@@ -67,8 +67,8 @@ final class Peer {
             Route route, Action action, long offset, MemorySegment source, MemorySegment destination, long bytes) {
         lock.lock();
         try {
-            Link open = link;
-            if (open == null || !isClear(open) || bytes == 0 || bytes > RequestWriter.maxSmallBytes(open)) {
+            Link open = clearLink();
+            if (open == null || bytes == 0 || bytes > RequestWriter.maxSmallBytes(open)) {
                 return false;
             } else if (action.fetches && !inFlight.hasCredit()) {
                 return false;
@@ -88,8 +88,8 @@ final class Peer {
     boolean trySendScalar(Route route, Action action, long offset, int bytes, long bits) {
         lock.lock();
         try {
-            Link open = link;
-            if (open == null || !isClear(open)) {
+            Link open = clearLink();
+            if (open == null) {
                 return false;
             }
             writer.writeScalar(open, route.exposure, action, offset, bytes, bits);
@@ -230,8 +230,12 @@ final class Peer {
         givenUp = true;
     }
 
-    private boolean isClear(Link open) {
-        return backlog.isEmpty() && !open.isCongested();
+    /** The link, if it is open and nothing waits for it. */
+    private @Nullable Link clearLink() {
+        if (link != null && link.isBatchFull()) {
+            rank.engine.serveBetweenBatches();
+        }
+        return link != null && backlog.isEmpty() && !link.isCongested() ? link : null;
     }
 
     private void enqueue(Operation operation) {

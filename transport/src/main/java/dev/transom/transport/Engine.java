@@ -37,7 +37,7 @@ public final class Engine implements AutoCloseable {
         /** Called on an application thread, without the lock. Returns how many callbacks it ran. */
         int runCallbacks();
 
-        /** Called on the progress thread, without the lock. That thread must not run the application's code. */
+        /** Called, with or without the lock, on a thread that must not run the application's code now. */
         void handOverCallbacks();
     }
 
@@ -139,6 +139,21 @@ public final class Engine implements AutoCloseable {
             progressThread.onCallerActive(nowNs);
         }
         return tryCycle(nowNs) + client.runCallbacks();
+    }
+
+    /**
+     * Needs the lock. For a caller that streams operations and never waits: it sends its batch and serves as many of its
+     * peers', which spares the progress thread from competing with it for the lock and the core.
+     */
+    public void serveBetweenBatches() {
+        long nowNs = network.nanoTime();
+        if (progressThread != null) {
+            progressThread.onCallerActive(nowNs);
+        }
+        if (cycle(nowNs) > 0) {
+            cycle(nowNs);
+            client.handOverCallbacks();
+        }
     }
 
     /** Runs a cycle, unless another thread holds the lock. */

@@ -73,6 +73,11 @@ public final class Link {
         return congested;
     }
 
+    /** Whether the next record would start a new batch. */
+    public boolean isBatchFull() {
+        return records >= MAX_BATCH_RECORDS;
+    }
+
     /** The memory that waits here. */
     public long backlogBytes() {
         return (long) refused.size() * frameBytes;
@@ -81,7 +86,7 @@ public final class Link {
     /** Adds a record, and returns where in {@link #frame} the caller must write its body. */
     public int append(int templateId, int bodyBytes) {
         int length = RECORD_HEADER_BYTES + bodyBytes;
-        if (position + length > frameBytes - CLAIM_SLACK_BYTES || records >= MAX_BATCH_RECORDS) {
+        if (position + length > frameBytes - CLAIM_SLACK_BYTES || isBatchFull()) {
             makeRoom(length);
         }
         if (!listed) {
@@ -123,7 +128,7 @@ public final class Link {
     private void makeRoom(int length) {
         if (claim != null || position + length > frameBytes) {
             seal();
-        } else if (records >= MAX_BATCH_RECORDS) {
+        } else if (isBatchFull()) {
             send();
         }
         if (records == 0
