@@ -27,6 +27,9 @@ final class Measurement {
     /** A loop that is entered this often is compiled as a whole method, and not replaced while it runs. */
     private static final int CALLS_PER_ROUND = 1024;
 
+    /** Only steps that do nothing, and that the JIT has therefore removed, get this far. The check then fails. */
+    private static final long MAX_STEPS_PER_ROUND = 1L << 36;
+
     private static final long READ_VALUE = 7;
     private static final long ROUND_OVER_OFFSET = (Steps.WORDS - 1L) * Long.BYTES;
     private static final VarHandle LONG = JAVA_LONG.varHandle();
@@ -74,7 +77,9 @@ final class Measurement {
         while (true) {
             long elapsedNs = round(this::takeSteps);
             spentNs += elapsedNs;
-            if (elapsedNs < roundNs) {
+            if (stepsPerRound == MAX_STEPS_PER_ROUND) {
+                return;
+            } else if (elapsedNs < roundNs) {
                 stepsPerRound *= 2;
                 continue;
             }
