@@ -84,7 +84,7 @@ final class BenchCommand implements Callable<Integer> {
         System.out.print(format.heading(config, false));
         for (Map.Entry<Integer, List<Workload>> job : byRanks.entrySet()) {
             int status = Launcher.run(
-                    new JobPlan(job.getKey(), config, options.jvmOptions, false),
+                    new JobPlan(job.getKey(), config, options.jvmOptions, false, !options.unbound),
                     new Program.Compiled(BenchRank.class.getName(), List.of()),
                     BenchRank.arguments(format, roundMs, percentiles, job.getValue()));
             if (status != 0) {
@@ -127,7 +127,7 @@ final class BenchCommand implements Callable<Integer> {
             throw new LaunchException("--sweep takes 2 to " + SweepRank.MAX_RANKS + " ranks, not " + ranks);
         }
         System.out.print(format.heading(config, true));
-        return Launcher.run(new JobPlan(ranks, config, options.jvmOptions, false), SWEEP, sweepArguments());
+        return Launcher.run(new JobPlan(ranks, config, options.jvmOptions, false, !options.unbound), SWEEP, sweepArguments());
     }
 
     private List<String> sweepArguments() {

@@ -37,7 +37,7 @@ final class DemoCommand implements Callable<Integer> {
         Config config = options.config();
         for (Act act : ACTS) {
             System.out.printf("%s, over Aeron UDP%n$ %s%n", act.title(), act.commandLine());
-            JobPlan plan = new JobPlan(act.ranks(), config, List.of(), false);
+            JobPlan plan = new JobPlan(act.ranks(), config, List.of(), false, true);
             int status = Launcher.run(plan, Programs.named(act.example(), null), act.arguments());
             if (status != 0) {
                 return status;

@@ -31,6 +31,9 @@ final class JobOptions {
     @Option(names = "--jvm-option", paramLabel = "OPTION", description = "An option for every rank's JVM. Repeatable.")
     List<String> jvmOptions = new ArrayList<>();
 
+    @Option(names = "--no-bind", description = "Let every rank use all cores, not only its share of them.")
+    boolean unbound;
+
     Config config() {
         try {
             Config.Builder builder = Config.builder();

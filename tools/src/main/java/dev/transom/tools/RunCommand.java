@@ -57,7 +57,7 @@ final class RunCommand implements Callable<Integer> {
             listExamples();
             return 0;
         }
-        JobPlan plan = new JobPlan(ranks, options.config(), options.jvmOptions, keepGoing);
+        JobPlan plan = new JobPlan(ranks, options.config(), options.jvmOptions, keepGoing, !options.unbound);
         return observation.run(plan, Programs.named(program, classPath), arguments);
     }
 

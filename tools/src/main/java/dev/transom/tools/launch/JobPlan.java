@@ -7,8 +7,9 @@ import java.util.List;
  * How to run a job, whatever its program.
  *
  * @param keepGoing whether the other ranks go on when one fails
+ * @param bound whether each rank gets its own share of the cores, if there are enough
  */
-public record JobPlan(int ranks, Config config, List<String> jvmOptions, boolean keepGoing) {
+public record JobPlan(int ranks, Config config, List<String> jvmOptions, boolean keepGoing, boolean bound) {
     /** Each rank is a JVM on this host, so a slip of the finger could otherwise exhaust it. */
     private static final int MAX_RANKS = 256;
 

@@ -42,11 +42,12 @@ final class Ranks {
 
     /** Starts every rank, unless {@link #stop} came first. */
     synchronized void start(Job job, JobPlan plan, Program.Compiled program, List<String> arguments) {
+        Binding binding = Binding.of(plan);
         for (int rank = 0; rank < plan.ranks() && !stopped; rank++) {
             Path reportFile = job.directory().resolve("failure-" + rank);
             List<String> command = javaCommand(plan, program);
             command.addAll(RankRunner.command(reportFile, program.mainClass(), arguments));
-            ProcessBuilder builder = new ProcessBuilder(command);
+            ProcessBuilder builder = new ProcessBuilder(binding.apply(rank, command));
             builder.environment().putAll(job.environment(rank));
             try {
                 start(rank, builder, reportFile);
