@@ -49,6 +49,7 @@ final class Rank implements Engine.Client {
     /** Thread-safe. Null unless the rank has a listener. */
     final @Nullable Observer observer;
 
+    private final Prefetch prefetch = new Prefetch(exposures);
     private final int worldRank;
     private final @Nullable Peer[] peers;
     private final @Nullable Dispatcher[] dispatchers;
@@ -182,6 +183,11 @@ final class Rank implements Engine.Client {
     @Override
     public void onRecord(int rank, int templateId, Frame frame, int offset, int length) {
         dispatcher(rank).onRecord(templateId, frame, offset, length);
+    }
+
+    @Override
+    public void onBatch(int rank, int templateId, Frame frame, int offset, int recordBytes, int end) {
+        prefetch.onBatch(templateId, frame, offset, recordBytes, end);
     }
 
     @Override

@@ -20,6 +20,9 @@ public final class Engine implements AutoCloseable {
         /** Throws {@link MalformedFrameException} for a record that breaks the protocol. */
         void onRecord(int rank, int templateId, Frame frame, int offset, int length);
 
+        /** A hint, before a long frame's records: the first is small, and the others up to {@code end} are likely alike. */
+        default void onBatch(int rank, int templateId, Frame frame, int offset, int recordBytes, int end) {}
+
         void onFrameEnd(int rank);
 
         /** The departure is of {@code rank}, or of this rank if that is what cuts it off. */

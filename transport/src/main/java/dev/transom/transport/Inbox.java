@@ -10,6 +10,9 @@ import java.util.Arrays;
 
 /** Checks arriving frames, and cuts them into records. Needs the engine's lock. */
 final class Inbox implements Network.Receiver {
+    private static final int MAX_SMALL_RECORD_BYTES = 128;
+    private static final int MIN_BATCH_RECORDS = 16;
+
     private final Membership membership;
     private final Engine.Client client;
     private final long[] nextSequence;
@@ -45,6 +48,9 @@ final class Inbox implements Network.Receiver {
             int templateId = header >>> Link.TEMPLATE_ID_SHIFT;
             require(length >= Link.RECORD_HEADER_BYTES && length <= end - position, "a record has a wrong length");
             int body = position + Link.RECORD_HEADER_BYTES;
+            if (position == start && length <= MAX_SMALL_RECORD_BYTES && end - start >= MIN_BATCH_RECORDS * length) {
+                client.onBatch(rank, templateId, frame, body, length, end);
+            }
             if (templateId == DepartureDecoder.TEMPLATE_ID) {
                 membership.onRecord(frame, body, length - Link.RECORD_HEADER_BYTES);
                 if (membership.hasFailed(rank)) {
