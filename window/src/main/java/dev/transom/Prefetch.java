@@ -28,7 +28,8 @@ final class Prefetch {
             return;
         }
         Exposure exposure = exposures.get(AccessRecord.exposure(frame.buffer, first));
-        Exposure.Region region = exposure == null ? null : exposure.find(AccessRecord.displacement(frame.buffer, first), 1);
+        Exposure.Region region =
+                exposure == null ? null : exposure.find(AccessRecord.displacement(frame.buffer, first), 1);
         if (region == null || !Blocks.isNative(region.memory().segment)) {
             return;
         }

@@ -127,7 +127,8 @@ final class BenchCommand implements Callable<Integer> {
             throw new LaunchException("--sweep takes 2 to " + SweepRank.MAX_RANKS + " ranks, not " + ranks);
         }
         System.out.print(format.heading(config, true));
-        return Launcher.run(new JobPlan(ranks, config, options.jvmOptions, false, !options.unbound), SWEEP, sweepArguments());
+        return Launcher.run(
+                new JobPlan(ranks, config, options.jvmOptions, false, !options.unbound), SWEEP, sweepArguments());
     }
 
     private List<String> sweepArguments() {

@@ -80,7 +80,11 @@ final class ObserveOptions {
 
     private static JobPlan observed(JobPlan plan, Recording recording) {
         return new JobPlan(
-                plan.ranks(), plan.config(), concat(plan.jvmOptions(), recording.jvmOptions()), plan.keepGoing(), plan.bound());
+                plan.ranks(),
+                plan.config(),
+                concat(plan.jvmOptions(), recording.jvmOptions()),
+                plan.keepGoing(),
+                plan.bound());
     }
 
     private static Program observed(Program program, Recording recording) {

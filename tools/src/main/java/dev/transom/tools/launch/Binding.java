@@ -38,14 +38,17 @@ final class Binding {
             }
         }
         // Under a container's quota the cores are shared with others, and only the kernel knows which are free.
-        return new Binding(allowed.size() == Runtime.getRuntime().availableProcessors() ? allowed : List.of(), plan.ranks());
+        return new Binding(
+                allowed.size() == Runtime.getRuntime().availableProcessors() ? allowed : List.of(), plan.ranks());
     }
 
     /** Reads a list such as {@code 0-3,8}. */
     static List<Integer> parse(String list) {
         return Stream.of(list.strip().split(",", -1))
                 .map(range -> range.split("-", -1))
-                .flatMap(ends -> IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])).boxed())
+                .flatMap(ends -> IntStream.rangeClosed(
+                                Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]))
+                        .boxed())
                 .toList();
     }
 

@@ -13,7 +13,8 @@ class BindingTest {
     void ranksShareOutAllTheAllowedCores() {
         Binding binding = new Binding(Binding.parse("\t0-2,8,10-12"), 3);
 
-        assertThat(IntStream.range(0, 3).mapToObj(rank -> binding.apply(rank, JAVA).get(2)))
+        assertThat(IntStream.range(0, 3)
+                        .mapToObj(rank -> binding.apply(rank, JAVA).get(2)))
                 .containsExactly("0,1", "2,8", "10,11,12");
         assertThat(binding.apply(0, JAVA)).endsWith("java", "-XX:ActiveProcessorCount=7", "Main");
     }
