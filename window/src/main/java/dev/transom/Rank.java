@@ -248,6 +248,8 @@ final class Rank implements Engine.Client {
 
     @Override
     public int runCallbacks() {
+        // The cycle does this too, but a caller skips its cycle while another thread runs one.
+        collectStashed();
         return callbacks.run();
     }
 
