@@ -133,11 +133,10 @@ final class TestPrograms {
 
     /** Prints what must be gone afterwards, a line from each rank in turn: rank, two process ids, job directory. */
     private static void showTraces(Communicator world, ProcessHandle other) {
-        String directory = System.getenv().entrySet().stream()
-                .filter(entry -> entry.getKey().startsWith("TRANSOM_") && Files.isDirectory(Path.of(entry.getValue())))
-                .findFirst()
-                .orElseThrow()
-                .getValue();
+        Path directory = Path.of(System.getenv("TRANSOM_JOB_DIRECTORY")).toAbsolutePath();
+        if (!Files.isDirectory(directory)) {
+            throw new IllegalStateException("the job has no directory " + directory);
+        }
         world.barrier();
         System.out.println(world.rank() + " " + ProcessHandle.current().pid() + " " + other.pid() + " " + directory);
         world.barrier();
