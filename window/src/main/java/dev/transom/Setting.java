@@ -29,8 +29,11 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
 
     static final Setting<Transport> TRANSPORT = choice("transom.transport", Transport.AUTO, Transport.class);
     static final Setting<Progress> PROGRESS = choice("transom.progress", Progress.AUTOMATIC, Progress.class);
-    static final Setting<Duration> JOIN_TIMEOUT = duration("transom.join.timeout", Duration.ofSeconds(60));
-    static final Setting<Duration> FAILURE_TIMEOUT = duration("transom.failure.timeout", Duration.ofSeconds(10));
+    static final Setting<Duration> JOIN_TIMEOUT = duration("transom.join.timeout", Duration.ofSeconds(60), 300);
+
+    /** An idle rank is heard every 200 ms, so a much shorter timeout would declare healthy ranks dead. */
+    static final Setting<Duration> FAILURE_TIMEOUT = duration("transom.failure.timeout", Duration.ofSeconds(10), 500);
+
     static final Setting<Path> DIRECTORY =
             new Setting<>("transom.directory", ScratchDirectory.defaultParent(), Path::of, path -> true, "a path");
     static final Setting<Integer> SOCKET_BUFFER = new Setting<>(
@@ -132,14 +135,13 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
                 "one of " + names);
     }
 
-    /** Heartbeats are 100 ms apart, so a much shorter timeout would declare healthy ranks dead. */
-    private static Setting<Duration> duration(String property, Duration fallback) {
+    private static Setting<Duration> duration(String property, Duration fallback, long leastMs) {
         return new Setting<>(
                 property,
                 fallback,
                 Setting::parseDuration,
-                value -> value.compareTo(Duration.ofMillis(300)) >= 0 && value.toDays() <= 3650,
-                "a time from 300ms to ten years, with its unit (ms, s, m or h)");
+                value -> value.compareTo(Duration.ofMillis(leastMs)) >= 0 && value.toDays() <= 3650,
+                "a time from " + leastMs + "ms to ten years, with its unit (ms, s, m or h)");
     }
 
     private static boolean parseBoolean(String text) {

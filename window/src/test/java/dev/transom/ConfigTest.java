@@ -78,7 +78,7 @@ class ConfigTest {
         "transom.progress, auto, 'one of [automatic, manual]'",
         "transom.join.timeout, 60, with its unit",
         "transom.join.timeout, -1s, from 300ms",
-        "transom.failure.timeout, 299ms, from 300ms",
+        "transom.failure.timeout, 499ms, from 500ms",
         "transom.failure.timeout, 99999999999999999999h, ten years",
         "transom.socket.buffer, 4M, 65536 bytes or more",
         "transom.socket.buffer, 4294967296, 65536 bytes",

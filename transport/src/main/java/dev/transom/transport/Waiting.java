@@ -24,7 +24,7 @@ public final class Waiting {
     /** A plain put into shared memory rings no bell, so a sleeper looks again after a share of its wait so far. */
     private static final int NAP_DIVISOR = 8;
 
-    private static final long MAX_NAP_NS = 10_000_000;
+    private static final long MAX_NAP_NS = 50_000_000;
 
     private final Engine engine;
     private final Engine.Client client;

@@ -178,6 +178,7 @@ public final class AeronNetwork implements Network {
             if (outbound.hasUnsent()) {
                 requireNonNull(publisherByRank[outbound.rank]).transmit();
             }
+            outbound.hasReverseLink = inboundByRank[outbound.rank] != null;
             outbound.probeIfDue(nowNs);
         }
         return 0;

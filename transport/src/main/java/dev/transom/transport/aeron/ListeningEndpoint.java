@@ -78,7 +78,6 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
         if (source == null || !sockets.seals.openData(buffer)) {
             return null;
         }
-        sockets.onReceived();
         return source;
     }
 
@@ -111,10 +110,13 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
             return 0;
         }
         inbound.datagramsReceived++;
-        if (DataHeaderFlyweight.isHeartbeat(buffer, length)) {
-            inbound.onProbe();
-        } else {
+        // Aeron's own heartbeats are all that an idle rank gets, and need neither an answer nor further cycles.
+        if (!DataHeaderFlyweight.isHeartbeat(buffer, length)) {
             arrived = inbound;
+            sockets.onReceived();
+        } else if (header.reservedValue() == Outbound.PROBE_MARK) {
+            inbound.onProbe();
+            sockets.onReceived();
         }
         return super.onDataPacket(header, buffer, length, source, transport);
     }
@@ -125,6 +127,7 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
         if (length < SetupFlyweight.HEADER_LENGTH) {
             return;
         }
+        sockets.onReceived();
         Inbound inbound = streams.from(setup.streamId(), setup.sessionId());
         if (inbound != null) {
             inbound.onProbe();

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * 100 ms later, so until the receiver has confirmed all that was sent, this sends that heartbeat early.
  */
 final class Outbound extends SendChannelEndpoint {
+    /** Tells a probe from one of Aeron's own heartbeats. */
+    static final long PROBE_MARK = 1;
+
     private static final long READ_INTERVAL_NS = 100_000;
     private static final long PROBE_DELAY_NS = 1_000_000;
     private static final long PROBE_DELAY_AFTER_LOSS_NS = 50_000;
@@ -57,6 +60,9 @@ final class Outbound extends SendChannelEndpoint {
     private volatile boolean readable;
 
     long datagramsReceived;
+
+    /** Whether the rank sends to this one too, and so gets its status messages. */
+    boolean hasReverseLink;
 
     Outbound(
             int rank,
@@ -138,9 +144,14 @@ final class Outbound extends SendChannelEndpoint {
         if (type == HeaderFlyweight.HDR_TYPE_SETUP) {
             setup.clear().put(0, datagram, start, length);
         }
+        boolean isHeartbeat = type == HeaderFlyweight.HDR_TYPE_DATA && datagram.getInt(start) == 0;
+        if (isHeartbeat && hasReverseLink) {
+            // Status messages show that this rank lives, and probes find loss. A heartbeat would only wake the peer.
+            return length;
+        }
         int sent = transmit(datagram);
         boolean isData = type == HeaderFlyweight.HDR_TYPE_DATA || type == HeaderFlyweight.HDR_TYPE_PAD;
-        if (sent == length && isData && datagram.getInt(start) != 0) {
+        if (sent == length && isData && !isHeartbeat) {
             long termId = Integer.toUnsignedLong(datagram.getInt(start + DataHeaderFlyweight.TERM_ID_FIELD_OFFSET));
             int termOffset = datagram.getInt(start + DataHeaderFlyweight.TERM_OFFSET_FIELD_OFFSET);
             sentPosition = Math.max(sentPosition, termId * termBytes + termOffset + length);
@@ -158,7 +169,9 @@ final class Outbound extends SendChannelEndpoint {
         try {
             if (receiveDatagramChannel.read(buffer.clear()) > 0 && sockets.seals.openFeedback(rank, buffer)) {
                 datagramsReceived++;
-                sockets.onReceived();
+                if (confirmedPosition < offeredPosition) {
+                    sockets.onReceived();
+                }
                 expectsAnswer = false;
                 return muted ? null : connectAddress;
             }
@@ -183,6 +196,7 @@ final class Outbound extends SendChannelEndpoint {
                 heartbeatHeader
                         .sessionId(message.sessionId())
                         .streamId(message.streamId())
+                        .reservedValue(PROBE_MARK)
                         .version(HeaderFlyweight.CURRENT_VERSION)
                         .flags(DataHeaderFlyweight.BEGIN_AND_END_FLAGS)
                         .headerType(HeaderFlyweight.HDR_TYPE_DATA);
