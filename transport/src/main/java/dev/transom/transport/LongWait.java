@@ -22,9 +22,9 @@ final class LongWait {
     private int counter = LiveCounters.NO_WAIT;
     private boolean warned;
 
-    private LongWait(Seat seat, long waitedNs) {
+    private LongWait(Seat seat, long startNs, long waitedNs) {
         this.seat = seat;
-        startNs = seat.network().nanoTime() - waitedNs;
+        this.startNs = startNs;
         startMs = System.currentTimeMillis() - waitedNs / 1_000_000;
     }
 
@@ -34,11 +34,11 @@ final class LongWait {
 
     /** Returns what to pass as {@code known} next time, and to {@link #end} if it is not null. */
     static @Nullable LongWait notice(
-            @Nullable LongWait known, Seat seat, Condition condition, long argument, long waitedNs) {
+            @Nullable LongWait known, Seat seat, Condition condition, long argument, long startNs, long waitedNs) {
         if (waitedNs < SHOW_AFTER_NS && !FlightEvents.areWanted()) {
             return known;
         }
-        LongWait wait = known != null ? known : new LongWait(seat, waitedNs);
+        LongWait wait = known != null ? known : new LongWait(seat, startNs, waitedNs);
         wait.show(condition.describe(argument), waitedNs);
         return wait;
     }

@@ -76,7 +76,7 @@ public final class Waiting {
                 }
                 if (waitedNs >= noticeNs) {
                     noticeNs = LongWait.nextNoticeNs(waitedNs);
-                    longWait = LongWait.notice(longWait, seat, condition, argument, waitedNs);
+                    longWait = LongWait.notice(longWait, seat, condition, argument, startNs, waitedNs);
                 }
                 if (work > 0) {
                     busyNs = nowNs;
