@@ -109,6 +109,9 @@ final class EmbeddedDriver implements AutoCloseable {
     /** Names the cause of a failure to set something up in {@code parent}, where Aeron or the JDK does not. */
     static String explain(RuntimeException failure, Path parent) {
         String message = String.valueOf(failure.getMessage());
+        for (Throwable cause = failure.getCause(); cause != null; cause = cause.getCause()) {
+            message += message.contains(String.valueOf(cause.getMessage())) ? "" : ": " + cause;
+        }
         // Ranks that start together all see the same free space, and the last to touch its pages gets the fault.
         if (message.contains("InternalError") || message.contains("insufficient usable storage")) {
             return noRoomIn(parent);

@@ -6,6 +6,8 @@ import dev.transom.transport.TransportException;
 import dev.transom.transport.seal.Secret;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,9 @@ import java.util.stream.IntStream;
 /** Ranks of one host meet by leaving their cards in a directory that their launcher made for this job alone. */
 final class FileRendezvous implements Rendezvous {
     private static final long POLL_MS = 2;
+
+    /** A link holds 4,095 bytes, and a character is encoded in up to nine. */
+    private static final int MAX_APOLOGY_CHARS = 450;
 
     private final Path directory;
     private final Identity identity;
@@ -51,8 +56,9 @@ final class FileRendezvous implements Rendezvous {
             int next = cards.size();
             if (hasArrived(directory, next)) {
                 cards.add(Card.decode(Files.readAllBytes(cardOf(directory, next)), next, identity.size()));
-            } else if (Files.exists(apologyOf(next))) {
-                throw new TransportException(Files.readString(apologyOf(next)));
+            } else if (Files.isSymbolicLink(apologyOf(next))) {
+                throw new TransportException(URLDecoder.decode(
+                        Files.readSymbolicLink(apologyOf(next)).toString(), UTF_8));
             } else if (deadline.hasPassed()) {
                 throw new TransportException(deadline.missedBy(
                         IntStream.range(next, identity.size()).filter(rank -> !hasArrived(directory, rank))));
@@ -63,9 +69,11 @@ final class FileRendezvous implements Rendezvous {
         return new Roster(cards, secret);
     }
 
+    /** The text is the target of a link, which takes no descriptor to write or read: those may be what ran out. */
     @Override
     public void apologise(String reason) throws IOException {
-        PrivateFiles.replace(apologyOf(identity.rank()), reason.getBytes(UTF_8));
+        String text = URLEncoder.encode(reason.substring(0, Math.min(reason.length(), MAX_APOLOGY_CHARS)), UTF_8);
+        Files.createSymbolicLink(apologyOf(identity.rank()), Path.of(text));
     }
 
     @Override
