@@ -79,8 +79,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
     void abort(TransomException cause) {
         if (broken == null) {
             broken = cause;
-            mailbox.desert(
-                    cause instanceof PeerFailedException peer ? peer.rank() : rank.worldRank(), !queue.isEmpty());
+            mailbox.desert(cause instanceof PeerFailedException peer ? peer.rank() : group.culprit(), !queue.isEmpty());
         }
         while (!queue.isEmpty()) {
             finish(broken);

@@ -57,6 +57,8 @@ final class Creation {
                     Arrays.stream(members).mapToObj(member -> all[member]).toArray(Card[]::new);
             attempt(() -> territory = setup.build(parent.select(members), cards));
             swapCards();
+            // A rank that fails in the last step tells those that may finish it, so all must have their memory by then.
+            collectives.run(new Reduction(parent).barrier(offer.call()), false);
             return rank.locked(() -> open.apply(requireNonNull(territory)));
         } catch (RuntimeException | Error e) {
             rank.runLocked(() -> {
@@ -77,7 +79,7 @@ final class Creation {
     /** A death in the last step may let other ranks finish it, and they must not wait for this one. */
     private void desert(Control control, int culprit) {
         if (offer.call().makesWindow()) {
-            Lingering.tellAllOfClose(control);
+            Lingering.tellAllOfClose(control, culprit);
         } else {
             new Mailbox(control).desert(culprit, true);
         }

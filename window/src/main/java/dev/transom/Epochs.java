@@ -136,12 +136,12 @@ final class Epochs {
                 int member = partners[i].member;
                 // A rank's last signal arrives before the news that it has left, so look in the opposite order.
                 Departure gone = group.departureOf(member);
-                boolean closed = control.read(WindowWords.closed(member)) != 0;
+                long closed = control.read(WindowWords.closed(member));
                 if (control.read(wordOf.applyAsLong(member)) <= consumed[member]) {
                     if (gone != null) {
                         throw Rank.peerFailed(gone);
-                    } else if (closed) {
-                        throw group.desertion(group.worldRank(member), "window");
+                    } else if (closed != 0) {
+                        throw group.desertion((int) closed - 1, "window");
                     }
                     straggler = partners[i];
                 }

@@ -80,7 +80,7 @@ final class Fence implements Rank.Watcher, Condition {
 
     /** Tells the other ranks that this one will reach no further fence. */
     void close() {
-        giveUp(new PeerFailedException(rank.worldRank(), "this rank has closed the window"));
+        giveUp(new PeerFailedException(group.culprit(), "this rank has closed the window"));
     }
 
     @Override

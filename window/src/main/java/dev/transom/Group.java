@@ -91,6 +91,12 @@ final class Group {
         return census().firstFailure;
     }
 
+    /** Whom the others should blame if this rank's close ends a wait of theirs: they may not have heard of a failure. */
+    int culprit() {
+        Departure first = firstFailure();
+        return first != null ? first.culprit() : rank.worldRank();
+    }
+
     /** Set once there are other members and none of them is left. */
     @Nullable
     Departure lastOfTheOthers() {
@@ -116,7 +122,7 @@ final class Group {
         return first != null
                 ? Rank.peerFailed(first)
                 : new PeerFailedException(
-                        worldRank, "rank " + worldRank + " has closed the " + what + " or left the job");
+                        worldRank, "rank " + worldRank + " has closed the " + what + ", left the job or failed");
     }
 
     private Census census() {

@@ -48,7 +48,10 @@ final class Leaving {
         try {
             deliverSignals(LAST_WORDS_NS);
             int self = rank.worldRank();
-            int culprit = cause instanceof PeerFailedException peer && rank.failureOf(peer.rank()) != null
+            // The rank that is named may only have closed so far, as it unwinds, or its news may be on the way.
+            int culprit = cause instanceof PeerFailedException peer
+                            && peer.rank() >= 0
+                            && peer.rank() < rank.engine.seat().ranks()
                     ? peer.rank()
                     : self;
             long nowNs = rank.engine.seat().network().nanoTime();

@@ -19,15 +19,15 @@ final class Lingering {
             advance();
         } else {
             // The other members have mappings of their own.
-            tellAllOfClose(control);
+            tellAllOfClose(control, control.group.culprit());
             territory.free();
         }
     }
 
     /** Ends the other members' waits for this one to post or complete. */
-    static void tellAllOfClose(Control control) {
+    static void tellAllOfClose(Control control, int culprit) {
         for (int member = 0; member < control.group.size; member++) {
-            control.publish(member, WindowWords.closed(control.group.self), 1);
+            control.publish(member, WindowWords.closed(control.group.self), culprit + 1L);
         }
     }
 
@@ -74,7 +74,7 @@ final class Lingering {
         void tellAll() {
             if (!toldAll) {
                 toldAll = true;
-                tellAllOfClose(control);
+                tellAllOfClose(control, control.group.culprit());
             }
         }
 

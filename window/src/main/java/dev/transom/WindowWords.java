@@ -43,7 +43,10 @@ final class WindowWords {
         return posts(member) + 8;
     }
 
-    /** Set when that member has closed. Where telling all would take n links, that is only done after a failure. */
+    /**
+     * Once that member has closed, one more than the world rank to blame for it. Where telling all would take n links,
+     * that is only done after a failure.
+     */
     static long closed(int member) {
         return posts(member) + 16;
     }

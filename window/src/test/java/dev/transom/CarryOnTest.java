@@ -54,6 +54,32 @@ class CarryOnTest {
     }
 
     @OnEveryPath
+    void soTheyDoIfTheFirstHasOnlyClosedItsWindowSoFar(Topology topology) throws Exception {
+        CountDownLatch blamed = new CountDownLatch(1);
+        try (FaultyJob job = new FaultyJob(3, topology.config())) {
+            Map<Integer, Throwable> failures = job.attemptOthers(world -> {
+                Window window = world.allocateWindow(8);
+                meet();
+                switch (world.rank()) {
+                    case 0 -> {
+                        window.close();
+                        blamed.await();
+                    }
+                    case 1 -> window.fence();
+                    default -> {
+                        try {
+                            assertBlames(0, () -> window.waitUntil(0, value -> value != 0));
+                        } finally {
+                            blamed.countDown();
+                        }
+                    }
+                }
+            });
+            assertThat(failures).containsOnlyKeys(1);
+        }
+    }
+
+    @OnEveryPath
     void aListenerHearsOnceOfEachFailedMemberAndOfNobodyElse(Topology topology) throws Exception {
         FaultyJob.run(4, topology.config(), world -> {
             BlockingQueue<Integer> inWorld = new LinkedBlockingQueue<>();

@@ -33,8 +33,8 @@ class SimulatedScaleTest {
         SimulatedJob job = new SimulatedJob(ranks, CONDITIONS, new SplittableRandom(0));
         Stage join = new Stage(job, "join", log, bytesBefore);
         Stage barrier = new Stage(job, "barrier", log, bytesBefore);
-        // Two all-gathers, each with its opening in which the ranks compare their calls.
-        Stage creation = new Stage(job, "allocateWindow", 4 * log, bytesBefore);
+        // Two all-gathers, each with its opening in which the ranks compare their calls, and a barrier.
+        Stage creation = new Stage(job, "allocateWindow", 5 * log, bytesBefore);
         Stage fence = new Stage(job, "put and fence", log + 1, bytesBefore);
         job.run(
                 550,
