@@ -1,55 +1,111 @@
 package dev.transom;
 
 import dev.transom.transport.host.Uninterrupted;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 
-/** A job whose ranks are threads. For one call on one thread. */
+/** The ranks of a job that are threads of this JVM, and what they threw. Thread-safe. */
 final class LocalRun {
-    private record Failure(int rank, Throwable cause) {}
+    record Failure(int rank, Throwable cause) {
+        @Override
+        public String toString() {
+            return "rank " + rank + " failed: " + cause;
+        }
+    }
 
-    private final int ranks;
-    private final Config config;
-    private final RankMain main;
-    private final List<Transom> joined = new CopyOnWriteArrayList<>();
+    private final Job job;
+    private final SortedMap<Integer, Thread> threads = new ConcurrentSkipListMap<>();
+    private final Map<Integer, Transom> joined = new ConcurrentSkipListMap<>();
     private final List<Failure> failures = new CopyOnWriteArrayList<>();
 
-    LocalRun(int ranks, Config config, RankMain main) {
-        this.ranks = ranks;
-        this.config = config;
-        this.main = main;
+    LocalRun(Job job) {
+        this.job = job;
     }
 
-    void run() {
+    /** Does what {@link Transom#runLocal} says. An interrupt ends the whole job. */
+    static void runAll(int ranks, Config config, RankMain main) {
         try (Job job = Job.create(ranks, config)) {
-            awaitAll(IntStream.range(0, ranks)
-                    .mapToObj(rank ->
-                            Thread.ofPlatform().name("transom-rank-" + rank).start(() -> runRank(job, rank)))
-                    .toList());
+            LocalRun run = new LocalRun(job);
+            run.start(IntStream.range(0, ranks), main);
+            try {
+                for (Thread thread : run.threads.values()) {
+                    thread.join();
+                }
+            } catch (InterruptedException e) {
+                run.stop("was stopped, because the thread in runLocal was interrupted");
+                run.threads.values().forEach(Uninterrupted::join);
+                Thread.currentThread().interrupt();
+                throw suppressing(new Interruption("the ranks of a local job"), run.failures());
+            }
+            run.throwFirstFailure();
         }
-        if (failures.isEmpty()) {
-            return;
-        }
-        // A rank that only noticed another's failure may have ended sooner.
-        Failure first = failures.stream()
-                .filter(failure -> !(failure.cause instanceof PeerFailedException))
-                .findFirst()
-                .orElse(failures.getFirst());
-        String message = "rank " + first.rank + " failed: " + first.cause;
-        TransomException thrown = first.cause instanceof PeerFailedException peer
-                ? (TransomException) new PeerFailedException(peer.rank(), message).initCause(peer)
-                : new TransomException(message, first.cause);
-        failures.stream()
-                .filter(failure -> failure.rank != first.rank)
-                .forEach(other -> thrown.addSuppressed(other.cause));
-        throw thrown;
     }
 
-    private void runRank(Job job, int rank) {
+    static <T extends Throwable> T suppressing(T thrown, List<Failure> others) {
+        others.forEach(other -> thrown.addSuppressed(other.cause));
+        return thrown;
+    }
+
+    void start(IntStream ranks, RankMain main) {
+        ranks.forEach(rank -> threads.put(
+                rank, Thread.ofPlatform().name("transom-rank-" + rank).daemon().unstarted(() -> runRank(rank, main))));
+        threads.values().forEach(Thread::start);
+    }
+
+    /** Returns false if a rank still runs after {@code patience}. */
+    boolean await(Duration patience) throws InterruptedException {
+        long startNs = System.nanoTime();
+        for (Thread thread : threads.values()) {
+            if (!thread.join(patience.minusNanos(System.nanoTime() - startNs))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Ends every wait of every rank. */
+    void stop(String reason) {
+        threads.values().forEach(Thread::interrupt);
+        joined.values().forEach(transom -> transom.expel(reason));
+    }
+
+    SortedMap<Integer, Thread> threads() {
+        return threads;
+    }
+
+    Map<Integer, Transom> joined() {
+        return joined;
+    }
+
+    /** Causes first: a rank that only noticed another's failure may have ended sooner. */
+    List<Failure> failures() {
+        return failures.stream()
+                .sorted(Comparator.comparing(failure -> failure.cause instanceof PeerFailedException))
+                .toList();
+    }
+
+    private void throwFirstFailure() {
+        List<Failure> all = failures();
+        if (!all.isEmpty()) {
+            Failure first = all.getFirst();
+            throw suppressing(
+                    first.cause instanceof PeerFailedException peer
+                            ? (TransomException) new PeerFailedException(peer.rank(), first.toString()).initCause(peer)
+                            : new TransomException(first.toString(), first.cause),
+                    all.subList(1, all.size()));
+        }
+    }
+
+    private void runRank(int rank, RankMain main) {
         try {
             Transom transom = Transom.join(job.identity(rank), job.config());
-            joined.add(transom);
+            joined.put(rank, transom);
             transom.runAndEnd(world -> {
                 try {
                     main.run(world);
@@ -63,23 +119,6 @@ final class LocalRun {
             if (failures.stream().noneMatch(failure -> failure.rank == rank)) {
                 failures.add(new Failure(rank, e));
             }
-        }
-    }
-
-    /** An interrupt, such as a test's deadline, ends the whole job. */
-    private void awaitAll(List<Thread> threads) {
-        try {
-            for (Thread thread : threads) {
-                thread.join();
-            }
-        } catch (InterruptedException e) {
-            threads.forEach(Thread::interrupt);
-            joined.forEach(transom -> transom.expel("was stopped, because the thread in runLocal was interrupted"));
-            threads.forEach(Uninterrupted::join);
-            Thread.currentThread().interrupt();
-            TransomException thrown = new Interruption("the ranks of a local job");
-            failures.forEach(failure -> thrown.addSuppressed(failure.cause));
-            throw thrown;
         }
     }
 }

@@ -10,4 +10,13 @@ package dev.transom;
  * @param datagramsRejected received and dropped, as coming from a stranger or another job, or for the second time
  */
 public record Statistics(
-        long datagramsSent, long datagramsDropped, long retransmits, long links, long datagramsRejected) {}
+        long datagramsSent, long datagramsDropped, long retransmits, long links, long datagramsRejected) {
+    Statistics plus(Statistics other) {
+        return new Statistics(
+                datagramsSent + other.datagramsSent,
+                datagramsDropped + other.datagramsDropped,
+                retransmits + other.retransmits,
+                links + other.links,
+                datagramsRejected + other.datagramsRejected);
+    }
+}

@@ -73,11 +73,12 @@ public final class Transom implements AutoCloseable {
 
     /**
      * Runs a job whose ranks are threads of this JVM, and waits for all of them. They use the same paths as processes.
+     * In a test, {@link TestJob} adds a deadline and kills.
      *
      * @throws TransomException if a rank threw. It names the rank that failed first, and has that failure as its cause.
      */
     public static void runLocal(int ranks, Config config, RankMain main) {
-        new LocalRun(ranks, config, main).run();
+        LocalRun.runAll(ranks, config, main);
     }
 
     /** Joins the job that the environment names, and waits until all its ranks have. The caller must {@link #close}. */
@@ -195,11 +196,24 @@ public final class Transom implements AutoCloseable {
 
     /** Makes every wait of this rank end, from any thread. */
     void expel(String reason) {
+        giveUp(rank.worldRank(), reason);
+    }
+
+    /** Has this rank take {@code failed} for dead, from any thread. */
+    void giveUp(int failed, String reason) {
         rank.runLocked(() -> {
             if (!rank.engine.isClosed()) {
-                rank.engine.membership().declareFailed(rank.worldRank(), reason);
+                rank.engine.membership().declareFailed(failed, reason);
+                rank.engine.waiting().wakeAll();
+                rank.callbacks.handOver();
             }
         });
+    }
+
+    /** Stops all of this rank's datagrams for good, from any thread. */
+    void hangUp() {
+        rank.runLocked(() ->
+                IntStream.range(0, world.size()).forEach(rank.engine.seat().network()::disconnect));
     }
 
     private void observe(CallEvent.Kind kind, String name, Runnable wait) {

@@ -95,7 +95,7 @@ class CloseTest {
     @OnEveryPath
     void anExceptionInsideTryWithResourcesEndsTheJobAndIsTheCause(Topology topology) {
         IOException cause = new IOException("the input is missing");
-        assertThatThrownBy(() -> topology.run(3, world -> {
+        assertThatThrownBy(() -> Transom.runLocal(3, topology.config().build(), world -> {
                     try (Window window = world.allocateWindow(8)) {
                         if (world.rank() == 1) {
                             throw cause;
@@ -111,8 +111,10 @@ class CloseTest {
 
     @OnEveryPath
     void aFailureThatNothingHasReportedFailsTheJob(Topology topology) {
-        assertThatThrownBy(() ->
-                        topology.run(2, world -> world.createDynamicWindow().putLong(1, 8, 1)))
+        assertThatThrownBy(() -> Transom.runLocal(
+                        2,
+                        topology.config().build(),
+                        world -> world.createDynamicWindow().putLong(1, 8, 1)))
                 .isInstanceOf(TransomException.class)
                 .hasMessageContaining("refused 8 bytes at offset 8");
     }

@@ -6,14 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.BrokenBarrierException;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
+import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.assertj.core.api.ThrowableAssertAlternative;
 
@@ -29,12 +28,14 @@ final class FaultyJob implements AutoCloseable {
 
     private final int ranks;
     private final Job job;
+    private final LocalRun threads;
     private final Map<Integer, ChildJvm> processes = new TreeMap<>();
     private final List<Transom> joined = new CopyOnWriteArrayList<>();
 
     FaultyJob(int ranks, Config.Builder config) {
         this.ranks = ranks;
         job = Job.create(ranks, config.build());
+        threads = new LocalRun(job);
     }
 
     /** Runs a job of threads alone. */
@@ -91,32 +92,22 @@ final class FaultyJob implements AutoCloseable {
 
     /** Runs the ranks that are not processes, and returns what they threw. */
     Map<Integer, Throwable> attemptOthers(RankMain main) throws InterruptedException {
-        Map<Integer, Throwable> failures = new ConcurrentSkipListMap<>();
-        List<Thread> threads = new ArrayList<>();
         CyclicBarrier meeting = new CyclicBarrier(ranks - processes.size());
-        for (int i = 0; i < ranks; i++) {
-            int rank = i;
-            if (!processes.containsKey(rank)) {
-                threads.add(Thread.ofPlatform()
-                        .name("rank-" + rank)
-                        .daemon()
-                        .uncaughtExceptionHandler((thread, failure) -> failures.put(rank, failure))
-                        .start(() -> {
-                            MEETING.set(meeting);
-                            join(rank).runAndEnd(main);
-                        }));
-            }
-        }
+        threads.start(IntStream.range(0, ranks).filter(rank -> !processes.containsKey(rank)), world -> {
+            MEETING.set(meeting);
+            main.run(world);
+        });
         try {
-            for (Thread thread : threads) {
+            for (Thread thread : threads.threads().values()) {
                 thread.join();
             }
         } catch (InterruptedException deadline) {
-            // JUnit reports the deadline alone, and a hang is often the echo of one of these.
-            failures.forEach((rank, failure) -> LOG.log(Level.ERROR, "Rank " + rank + " threw", failure));
-            threads.stream().filter(Thread::isAlive).forEach(FaultyJob::logPlaceOf);
+            // JUnit reports the deadline and the stacks, but a hang is often the echo of one of these.
+            threads.failures().forEach(failure -> LOG.log(Level.ERROR, failure.toString(), failure.cause()));
             throw deadline;
         }
+        Map<Integer, Throwable> failures = new TreeMap<>();
+        threads.failures().forEach(failure -> failures.put(failure.rank(), failure.cause()));
         return failures;
     }
 
@@ -131,6 +122,7 @@ final class FaultyJob implements AutoCloseable {
     public void close() {
         processes.values().forEach(ChildJvm::close);
         joined.forEach(transom -> transom.expel("was still running at the end of its test"));
+        threads.stop("was still running at the end of its test");
         job.close();
     }
 
@@ -138,11 +130,5 @@ final class FaultyJob implements AutoCloseable {
         Object program =
                 Class.forName(enumAndConstant[0]).getField(enumAndConstant[1]).get(null);
         Transom.run((RankMain) requireNonNull(program));
-    }
-
-    private static void logPlaceOf(Thread thread) {
-        Throwable place = new Throwable();
-        place.setStackTrace(thread.getStackTrace());
-        LOG.log(Level.ERROR, thread.getName() + " has not ended", place);
     }
 }

@@ -12,6 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,7 +43,7 @@ class ResourceTest {
     @Timeout(300)
     @OnEveryPath
     void theLimitOnWindowsOfOneRankFailsTheCreationOnAll(Topology topology) {
-        topology.run(3, world -> {
+        topology.job(3).deadline(Duration.ofMinutes(15)).run(world -> {
             Communicator alone = world.split(world.rank(), 0);
             List<Window> held = new ArrayList<>();
             while (world.rank() == 1 && held.size() < Exposures.MAX_LIVE - 1) {
@@ -57,7 +58,7 @@ class ResourceTest {
     }
 
     private static void churn(Topology topology, int live, int inTurn) {
-        topology.run(3, world -> {
+        topology.job(3).deadline(Duration.ofMinutes(15)).run(world -> {
             createAndClose(world, 5);
             Usage before = Usage.of(world);
             holdAndClose(world, live, before);

@@ -68,7 +68,7 @@ class ScarcityTest {
     /** Returns the message of the job's failure, or an empty one. */
     private static String failureOf(int ranks, Topology topology) {
         try (LogCapture quiet = new LogCapture()) {
-            topology.run(ranks, world -> new CheckedTraffic(world, 100).run(ranks - 1));
+            Transom.runLocal(ranks, topology.config().build(), world -> new CheckedTraffic(world, 100).run(ranks - 1));
             return "";
         } catch (TransomException e) {
             return String.valueOf(e.getMessage());

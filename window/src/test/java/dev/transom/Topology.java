@@ -13,7 +13,11 @@ enum Topology {
                 .simulatedHosts(this == MIXED ? 2 : 1);
     }
 
+    TestJob job(int ranks) {
+        return TestJob.of(ranks, config().build());
+    }
+
     void run(int ranks, RankMain main) {
-        Transom.runLocal(ranks, config().build(), main);
+        job(ranks).run(main);
     }
 }

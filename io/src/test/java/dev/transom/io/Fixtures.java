@@ -7,7 +7,7 @@ import dev.transom.Config;
 import dev.transom.RankMain;
 import dev.transom.Request;
 import dev.transom.Shape;
-import dev.transom.Transom;
+import dev.transom.TestJob;
 import dev.transom.Transport;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -30,7 +30,7 @@ final class Fixtures {
     }
 
     static void run(int ranks, Transport transport, RankMain main) {
-        Transom.runLocal(ranks, Config.builder().transport(transport).build(), main);
+        TestJob.of(ranks, Config.builder().transport(transport).build()).run(main);
     }
 
     static Request<String> request() {
