@@ -2,32 +2,19 @@ package dev.transom.transport.host;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
 
 /** Shields file work from interrupts, which close a {@code FileChannel} in mid-call and stop Aeron's agents for good. */
 public final class Uninterrupted {
     private Uninterrupted() {}
 
-    /** Runs {@code work} on a thread that nobody else knows, and waits for it. */
-    public static <T> T call(Supplier<T> work) {
+    /** Runs {@code work} on a thread that nobody else knows, and waits until that thread has ended. */
+    public static void run(Runnable work) {
         try {
-            return CompletableFuture.supplyAsync(
-                            work,
-                            task -> Thread.ofPlatform()
-                                    .name("transom-setup")
-                                    .daemon()
-                                    .start(task))
-                    .join();
+            Thread.Builder threads = Thread.ofPlatform().name("transom-setup").daemon();
+            CompletableFuture.runAsync(work, task -> join(threads.start(task))).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
-    }
-
-    public static void run(Runnable work) {
-        call(() -> {
-            work.run();
-            return true;
-        });
     }
 
     /** Waits for {@code thread} to end. An interrupt stays pending. */
