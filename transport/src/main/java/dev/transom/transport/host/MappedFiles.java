@@ -32,17 +32,23 @@ public final class MappedFiles {
                         zeros.clear().limit((int) Math.min(zeros.capacity(), bytes - done)), position + done);
             }
         } catch (IOException e) {
-            Path directory = file.toAbsolutePath().getParent();
-            if (directory == null || !Files.isDirectory(directory)) {
-                throw new IOException("there is no directory " + directory, e);
-            } else if (e instanceof FileSystemException) {
-                // The file could not be opened, and this says why.
-                throw e;
-            }
-            throw new IOException(
-                    bytes + " bytes are needed in " + directory + ", which has " + freeBytes(directory) + " free: " + e,
-                    e);
+            throw explain(e, file, bytes);
         }
+    }
+
+    /** Says why so many {@code bytes} could not be written to {@code file}. */
+    public static IOException explain(IOException failure, Path file, long bytes) {
+        Path directory = file.toAbsolutePath().getParent();
+        if (directory == null || !Files.isDirectory(directory)) {
+            return new IOException("there is no directory " + directory, failure);
+        } else if (failure instanceof FileSystemException) {
+            // The file could not be opened, and this says why.
+            return failure;
+        }
+        return new IOException(
+                bytes + " bytes are needed in " + directory + ", which has " + freeBytes(directory) + " free: "
+                        + failure.getMessage(),
+                failure);
     }
 
     /** Maps a range that the file already has. */

@@ -51,6 +51,10 @@ public final class ScratchDirectory implements AutoCloseable {
 
     /** Makes one in {@code parent}, and deletes those there that this user's dead processes left. */
     public static ScratchDirectory create(Path parent) throws IOException {
+        if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
+            throw new IOException(
+                    parent + " is no directory that this user can write to. Make it one, or set transom.directory");
+        }
         ProcessId self = ProcessId.CURRENT;
         String name = String.join(
                 "-",

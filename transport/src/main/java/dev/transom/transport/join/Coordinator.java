@@ -107,7 +107,8 @@ final class Coordinator implements Rendezvous {
                 case Message.OutOfTime late ->
                     throw missing(present, Deadline.after(Duration.ofMillis(late.timeoutMs())));
                 case null, default ->
-                    throw new TransportException("rank " + from.rank + " went away before all had joined");
+                    throw new TransportException(
+                            "rank " + from.rank + " went away before all had joined. Its own output says why");
             }
         }
     }

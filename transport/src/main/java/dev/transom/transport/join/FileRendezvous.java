@@ -49,7 +49,10 @@ final class FileRendezvous implements Rendezvous {
         try {
             PrivateFiles.create(cardOf(directory, identity.rank()), own.encode());
         } catch (FileAlreadyExistsException e) {
-            throw new TransportException("rank " + identity.rank() + " has already joined the job in " + directory, e);
+            throw new TransportException(
+                    "rank " + identity.rank() + " has already joined the job in " + directory
+                            + ". A process of a launched job can join it only once",
+                    e);
         }
         List<Card> cards = new ArrayList<>();
         while (cards.size() < identity.size()) {
@@ -69,15 +72,23 @@ final class FileRendezvous implements Rendezvous {
         return new Roster(cards, secret);
     }
 
-    /** The text is the target of a link, which takes no descriptor to write or read: those may be what ran out. */
     @Override
     public void apologise(String reason) throws IOException {
-        String text = URLEncoder.encode(reason.substring(0, Math.min(reason.length(), MAX_APOLOGY_CHARS)), UTF_8);
-        Files.createSymbolicLink(apologyOf(identity.rank()), Path.of(text));
+        try {
+            leaveApology(reason.substring(0, Math.min(reason.length(), MAX_APOLOGY_CHARS)));
+        } catch (IOException full) {
+            // A link this short takes no block of the file system.
+            leaveApology("rank " + identity.rank() + " could not join: no bytes are free");
+        }
     }
 
     @Override
     public void close() {}
+
+    /** The text is the target of a link, which takes no descriptor to write or read: those may be what ran out. */
+    private void leaveApology(String text) throws IOException {
+        Files.createSymbolicLink(apologyOf(identity.rank()), Path.of(URLEncoder.encode(text, UTF_8)));
+    }
 
     private static Path cardOf(Path directory, int rank) {
         return directory.resolve("card-" + rank);

@@ -110,7 +110,7 @@ final class Guest implements Rendezvous {
         Conversation conversation = requireNonNull(coordinator);
         String who = "rank 0 on " + conversation.remoteHost();
         try {
-            conversation.send(question);
+            say(conversation, question);
             Message answer = awaitAnswer(conversation);
             if (answer instanceof Message.Failure(String reason)) {
                 throw new TransportException(reason);
@@ -125,7 +125,7 @@ final class Guest implements Rendezvous {
         } catch (IOException e) {
             throw Thread.currentThread().isInterrupted()
                     ? Deadline.interrupted(e)
-                    : new TransportException(who + " went away before all had joined", e);
+                    : new TransportException(who + " went away before all had joined. Its own output says why", e);
         }
     }
 
@@ -133,8 +133,17 @@ final class Guest implements Rendezvous {
         try {
             return conversation.receive(deadline.remainingMs());
         } catch (SocketTimeoutException e) {
-            conversation.send(new Message.OutOfTime(deadline.timeout().toMillis()));
+            say(conversation, new Message.OutOfTime(deadline.timeout().toMillis()));
             return conversation.receive(GRACE_MS);
+        }
+    }
+
+    /** Rank 0 may have hung up after saying why, and that is still there to be read. */
+    private static void say(Conversation conversation, Message message) {
+        try {
+            conversation.send(message);
+        } catch (IOException hungUp) {
+            // The next read finds the reason, or the end of the connection.
         }
     }
 }

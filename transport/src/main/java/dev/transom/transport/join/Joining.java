@@ -58,7 +58,8 @@ public final class Joining {
             return seat(identity.rank(), settings, rendezvous.exchange(own), host, listener);
         } catch (IOException | RuntimeException e) {
             CloseHelper.quietCloseAll(listener, host);
-            String cause = e instanceof TransportException ? String.valueOf(e.getMessage()) : e.toString();
+            boolean selfExplanatory = e instanceof TransportException || e.getClass() == IOException.class;
+            String cause = selfExplanatory ? String.valueOf(e.getMessage()) : e.toString();
             // A cause that came from another rank already says whose it is.
             TransportException failure = new TransportException(
                     cause.matches("(?s)rank \\d+ could not join: .*")

@@ -5,6 +5,7 @@ import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
 
 import dev.transom.transport.TransportException;
+import dev.transom.transport.host.MappedFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +54,13 @@ final class PrivateFiles {
 
     private static Path draft(Path file, byte[] content) throws IOException {
         String name = "draft-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        return Files.write(Files.createFile(file.resolveSibling(name), mode("rw-------")), content);
+        Path draft = Files.createFile(file.resolveSibling(name), mode("rw-------"));
+        try {
+            return Files.write(draft, content);
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw MappedFiles.explain(e, file, content.length);
+        }
     }
 
     private static FileAttribute<Set<PosixFilePermission>> mode(String text) {

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.transom.transport.Seat;
+import dev.transom.transport.aeron.Address;
 import dev.transom.transport.host.ProcessId;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -160,7 +162,25 @@ class MeetingTest {
         Future<Seat> first = join(0, 3);
         Future<Seat> second = join(1, 3);
         memory = folder.resolve("absent");
-        assertAllFail("rank 2 could not join: java.nio.file.NoSuchFileException", first, second, join(2, 3));
+        assertAllFail("rank 2 could not join: " + memory + " is no directory", first, second, join(2, 3));
+    }
+
+    @Test
+    void aGuestThatIsLateWithItsCardStillHearsWhyRankZeroHungUp() throws Exception {
+        memory = folder.resolve("absent");
+        Future<Seat> first = join(0, 2);
+        Address address = new Address(new InetSocketAddress(LOOPBACK, port), 0, 0);
+        Card card = new Card(2, 0, 0, ProcessId.CURRENT, folder, 0, address, false);
+        try (Guest late = new Guest(
+                new Identity(1, 2, job, null),
+                new CoordinatorAddress("localhost", port),
+                Secrets.find(settings().cluster()),
+                Deadline.after(timeout))) {
+            late.gather();
+            assertThat(failureOf(first)).contains("is no directory");
+
+            assertThat(catchThrowable(() -> late.exchange(card))).hasMessageContaining("is no directory");
+        }
     }
 
     @Test
