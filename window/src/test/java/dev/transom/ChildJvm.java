@@ -55,8 +55,19 @@ final class ChildJvm implements AutoCloseable {
         process.toHandle().destroyForcibly();
     }
 
+    /** Makes a byte available on its standard input. */
+    void nudge() throws IOException {
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+    }
+
+    /** A process runs on after the signal, until the one thread that takes it has had a turn. */
     void stop() throws IOException, InterruptedException {
         signal("STOP");
+        Path status = Path.of("/proc", Long.toString(process.pid()), "status");
+        while (Files.exists(status) && !Files.readString(status).contains("(stopped)")) {
+            Thread.sleep(1);
+        }
     }
 
     void resume() throws IOException, InterruptedException {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
 import java.util.stream.IntStream;
 
 class CommunicatorTest {
@@ -82,11 +83,12 @@ class CommunicatorTest {
     void survivorsHearOfAFailureOnceAndShrinkPastIt(Topology topology) {
         List<Integer> heard = new CopyOnWriteArrayList<>();
         List<Long> sums = new CopyOnWriteArrayList<>();
+        CyclicBarrier joined = new CyclicBarrier(3);
         assertThatThrownBy(() -> topology.run(3, world -> {
                     if (world.rank() != 1) {
                         world.onFailure(failure -> heard.add(failure.rank()));
                     }
-                    world.barrier();
+                    joined.await();
                     if (world.rank() == 1) {
                         throw new IOException("rank 1 gives up");
                     }

@@ -30,6 +30,7 @@ class CutLinkTest {
             for (int i = 0; i < ADDITIONS; i++) {
                 if (i == ADDITIONS / 2 && world.rank() == 1) {
                     wires.cut(0, 1);
+                    Threads.eventually(() -> wires.dropped() > 0);
                     CompletableFuture.delayedExecutor(400, MILLISECONDS).execute(wires::restore);
                 }
                 window.accumulateLong(0, 0, 1, Op.SUM);

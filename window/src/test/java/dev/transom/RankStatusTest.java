@@ -27,10 +27,12 @@ class RankStatusTest {
             if (world.rank() == 1) {
                 window.waitUntil(24, value -> value == 1);
             } else {
-                RankStatus waiter = await(config, 1, status -> !status.waits().isEmpty());
-                assertThat(waiter.waits())
-                        .singleElement()
-                        .matches(wait -> wait.what().contains("offsets [24]"));
+                // It may first show that it is still making the window.
+                RankStatus waiter = await(
+                        config,
+                        1,
+                        status -> status.waits().size() == 1
+                                && status.waits().getFirst().what().contains("offsets [24]"));
                 assertThat(waiter.ranks()).isEqualTo(2);
                 assertThat(waiter.pid()).isEqualTo(ProcessHandle.current().pid());
                 assertThat(waiter.calls()).isNegative();

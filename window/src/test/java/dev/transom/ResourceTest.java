@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -104,9 +105,7 @@ class ResourceTest {
             world.barrier();
             long[] figures = new long[3];
             if (world.rank() == 0) {
-                System.gc();
-                figures[2] =
-                        ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+                figures[2] = liveHeapBytes();
                 try (Stream<String> maps = Files.lines(Path.of("/proc/self/maps"));
                         Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
                     figures[0] = maps.filter(line -> line.contains(" rw-s ")).count();
@@ -115,6 +114,15 @@ class ResourceTest {
             }
             world.broadcast(0, longs(figures));
             return new Usage(figures[0], figures[1], figures[2]);
+        }
+
+        /** As the collection left it: afterwards, any thread that allocates takes a whole buffer from the heap. */
+        private static long liveHeapBytes() {
+            System.gc();
+            return ManagementFactory.getMemoryPoolMXBeans().stream()
+                    .filter(pool -> pool.getType() == MemoryType.HEAP)
+                    .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                    .sum();
         }
     }
 }

@@ -82,6 +82,7 @@ class ScarcityTest {
             Path directory = Config.defaults().directory();
             for (Topology topology : Topology.values()) {
                 topology.run(4, world -> new CheckedTraffic(world, 40_000).run(4));
+                awaitAllFree(directory);
             }
             Topology.DIRECT.run(4, world -> {
                 assertThatExceptionOfType(TransomException.class)
@@ -98,17 +99,21 @@ class ScarcityTest {
             Path ballast = directory.resolve("ballast");
             for (int freeMib : new int[] {46, 30, 13, 1}) {
                 Files.write(ballast, new byte[0]);
-                // Some mappings of the jobs before end only when they are collected.
-                Threads.eventually(() -> {
-                    System.gc();
-                    return directory.toFile().getUsableSpace() == 64 * MIB;
-                });
+                awaitAllFree(directory);
                 Files.write(ballast, new byte[(64 - freeMib) * MIB]);
                 assertThat(failureOf(4, Topology.UDP))
                         .as("with %d MiB free", freeMib)
                         .contains("bytes", "free", directory.toString());
                 assertThat(directory.toFile().list()).containsExactly("ballast");
             }
+        }
+
+        /** Some mappings of the jobs before end only when they are collected. */
+        private static void awaitAllFree(Path directory) throws InterruptedException {
+            Threads.eventually(() -> {
+                System.gc();
+                return directory.toFile().getUsableSpace() == 64 * MIB;
+            });
         }
     }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,17 +30,18 @@ class StoppedRankTest {
                 }
             }
         },
-        FENCES {
+        FENCES_UNTIL_NUDGED {
             @Override
-            public void run(Communicator world) throws InterruptedException {
+            public void run(Communicator world) throws IOException, InterruptedException {
                 Window window = world.allocateWindow(8);
                 IO.println("running");
-                for (int i = 0; i < 100; i++) {
+                long rounds = 0;
+                for (; world.allReduce(System.in.available(), Op.SUM) == 0; rounds++) {
                     window.accumulateLong(0, 0, 1, Op.SUM);
                     window.fence();
                     Thread.sleep(5);
                 }
-                assertThat(window.getLong(0, 0)).isEqualTo(100L * world.size());
+                assertThat(window.getLong(0, 0)).isEqualTo(rounds * world.size());
             }
         },
         /** An accumulate in slow motion, which goes on once rank 0 has set its second long. */
@@ -102,7 +104,8 @@ class StoppedRankTest {
     @Test
     void ranksThatAreAllStoppedPastTheTimeoutDiscountThePause() throws Exception {
         try (FaultyJob job = jobOf(2, Topology.UDP)) {
-            List<ChildJvm> ranks = List.of(job.spawn(0, Program.FENCES), job.spawn(1, Program.FENCES));
+            List<ChildJvm> ranks =
+                    List.of(job.spawn(0, Program.FENCES_UNTIL_NUDGED), job.spawn(1, Program.FENCES_UNTIL_NUDGED));
             for (ChildJvm rank : ranks) {
                 rank.awaitOutput("running");
             }
@@ -114,6 +117,7 @@ class StoppedRankTest {
                 rank.resume();
                 Thread.sleep(150);
             }
+            ranks.getFirst().nudge();
             for (ChildJvm rank : ranks) {
                 rank.awaitExit(0);
             }
