@@ -117,6 +117,8 @@ public abstract class Recorder implements CallListener {
 
     private UncheckedIOException giveUp(IOException cause) {
         file = null;
-        return new UncheckedIOException("cannot record in " + directory, cause);
+        return new UncheckedIOException(
+                "cannot record in " + directory + ". Make room there, or set java.io.tmpdir in JDK_JAVA_OPTIONS",
+                cause);
     }
 }

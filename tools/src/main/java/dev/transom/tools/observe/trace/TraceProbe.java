@@ -17,6 +17,8 @@ import java.util.List;
 
 /** Joins the ranks' trace events into one file. The ranks are on one host, so they share its monotonic clock. */
 public final class TraceProbe implements Probe {
+    private static final String OPENING = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+
     private final Path file;
     private final int limit;
     private long kept;
@@ -45,7 +47,7 @@ public final class TraceProbe implements Probe {
     @Override
     public boolean report(List<InputStream> byRank, PrintStream out) throws IOException {
         try (Writer json = Files.newBufferedWriter(file, US_ASCII)) {
-            json.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+            json.write(OPENING);
             for (int rank = 0; rank < byRank.size(); rank++) {
                 if (!copy(new BufferedReader(new InputStreamReader(byRank.get(rank), US_ASCII)), json)) {
                     out.println("transom: the trace lacks calls of rank " + rank + ": it was killed, or never joined");
@@ -66,9 +68,9 @@ public final class TraceProbe implements Probe {
     private void requireReplaceable() throws IOException {
         if (Files.isRegularFile(file)) {
             try (InputStream old = Files.newInputStream(file)) {
-                int first = old.read();
-                if (first >= 0 && first != '{') {
-                    throw new IOException("the trace would replace " + file + ", which is not a trace");
+                if (!OPENING.startsWith(new String(old.readNBytes(OPENING.length()), US_ASCII))) {
+                    throw new IOException(
+                            "the trace would replace " + file + ", which is not a trace. Give --trace another file");
                 }
             }
         }

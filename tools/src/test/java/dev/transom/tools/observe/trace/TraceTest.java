@@ -3,6 +3,7 @@ package dev.transom.tools.observe.trace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.transom.Communicator;
 import dev.transom.RankMain;
 import dev.transom.Request;
 import dev.transom.Scope;
@@ -15,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TraceTest {
     @TempDir
@@ -78,12 +81,15 @@ class TraceTest {
         assertThat(report).contains("dropped 93 earlier calls");
     }
 
-    @Test
-    void aFileThatIsNoTraceIsNotReplaced() throws IOException {
-        Files.writeString(file(), "class Precious {}");
+    @ParameterizedTest
+    @ValueSource(strings = {"class Precious {}", "{\"name\": \"precious\"}"})
+    void aTraceIsReplacedButNoOtherFile(String text) throws IOException {
+        trace(10, 1, world -> {});
+        assertThat(trace(10, 1, Communicator::barrier)).contains("wrote 3 calls");
+        Files.writeString(file(), text);
 
         assertThatThrownBy(() -> trace(10, 1, world -> {})).hasMessageContaining("is not a trace");
-        assertThat(file()).hasContent("class Precious {}");
+        assertThat(file()).hasContent(text);
     }
 
     private static Event sliceAt(TraceFile trace, Event end) {
