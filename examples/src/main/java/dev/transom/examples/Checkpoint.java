@@ -17,7 +17,6 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,7 +45,7 @@ public final class Checkpoint implements RankMain {
 
     @Override
     public void run(Communicator world) throws IOException {
-        Examples.require(size >= 1 && size <= MAX_SIZE, "--size must be from 1 to " + MAX_SIZE + ", not " + size);
+        Examples.requireRange("--size", size, 1, MAX_SIZE);
         Examples.require(file != null || !restore, "--restore needs --file");
         Path path = file != null ? file : temporaryPath(world);
         try (Arena arena = Arena.ofConfined()) {
@@ -70,14 +69,18 @@ public final class Checkpoint implements RankMain {
             long restoredNs = System.nanoTime();
 
             verify(world, path, saved, restored);
-            if (world.rank() == 0) {
-                print("matrix:   %d x %d doubles, %,d bytes", size, size, bytes());
-                if (!restore) {
-                    print("saved:    from %d x %d blocks, %s", gridRows, gridColumns, rate(savedNs - startNs));
-                }
-                print("restored: into %d x 1 blocks, %s", world.size(), rate(restoredNs - savedNs));
-                print("verified: both distributions match a serial pass over the file");
+            Examples.report(world, "matrix:   %d x %d doubles, %,d bytes%n", size, size, bytes());
+            if (!restore) {
+                Examples.report(
+                        world,
+                        "saved:    from %d x %d blocks, %,.0f MB/s%n",
+                        gridRows,
+                        gridColumns,
+                        rate(savedNs - startNs));
             }
+            Examples.report(
+                    world, "restored: into %d x 1 blocks, %,.0f MB/s%n", world.size(), rate(restoredNs - savedNs));
+            Examples.report(world, "verified: both distributions match a serial pass over the file%n");
         } finally {
             if (file == null) {
                 Files.deleteIfExists(path);
@@ -132,13 +135,9 @@ public final class Checkpoint implements RankMain {
         return (long) size * size * Double.BYTES;
     }
 
-    private String rate(long nanoseconds) {
-        return String.format(Locale.ROOT, "%,.0f MB/s", bytes() * 1e3 / nanoseconds);
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod")
-    private static void print(String format, Object... values) {
-        System.out.println(String.format(Locale.ROOT, format, values));
+    /** In MB/s. */
+    private double rate(long durationNs) {
+        return bytes() * 1e3 / durationNs;
     }
 
     /** One rank's part of the matrix. */
