@@ -5,6 +5,7 @@ import dev.transom.Transport;
 import dev.transom.tools.launch.LaunchException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -34,21 +35,40 @@ final class JobOptions {
     @Option(names = "--no-bind", description = "Let every rank use all cores, not only its share of them.")
     boolean unbound;
 
+    /** The settings that variables and system properties give. */
+    static Config environment() {
+        return new JobOptions().config();
+    }
+
     Config config() {
+        Config config = build();
+        if (loss != null && loss > 0 && config.transport() == Transport.AUTO && config.simulatedHosts() == 1) {
+            System.err.println("transom: --loss drops only datagrams, and these ranks share memory."
+                    + " Add --transport udp for it to reach every operation");
+        }
+        return config;
+    }
+
+    private Config build() {
         try {
             Config.Builder builder = Config.builder();
-            if (transport != null) {
-                builder.transport(transport);
-            }
-            if (simulatedHosts != null) {
-                builder.simulatedHosts(simulatedHosts);
-            }
-            if (loss != null) {
-                builder.loss(loss);
-            }
+            apply("--transport", transport, builder::transport);
+            apply("--simulate-hosts", simulatedHosts, builder::simulatedHosts);
+            apply("--loss", loss, builder::loss);
             return builder.build();
         } catch (IllegalArgumentException e) {
             throw new LaunchException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private static <T> void apply(String option, @Nullable T value, Consumer<T> setting) {
+        try {
+            if (value != null) {
+                setting.accept(value);
+            }
+        } catch (IllegalArgumentException e) {
+            // The library's message starts with the setting's property, which the user did not type.
+            throw new LaunchException(String.valueOf(e.getMessage()).replaceFirst("^transom\\S+", option), e);
         }
     }
 }

@@ -4,10 +4,12 @@ import dev.transom.TransomException;
 import dev.transom.tools.launch.LaunchException;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -19,8 +21,17 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "transom",
         description = "Runs and measures programs that use Transom, one-sided communication for the JVM.",
         versionProvider = Main.Version.class,
-        subcommands = {DemoCommand.class, RunCommand.class, ExecCommand.class, BenchCommand.class, StatCommand.class})
+        subcommands = {
+            DemoCommand.class,
+            RunCommand.class,
+            ExecCommand.class,
+            BenchCommand.class,
+            StatCommand.class,
+        },
+        footer = "%nTry 'transom demo' first. 'transom --print-jdk' shows the JDK that it uses.")
 public final class Main {
+    private static final Pattern JVM_OPTION = Pattern.compile("-[XD]|-ea|--add-|--enable-");
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -56,10 +67,26 @@ public final class Main {
 
     private static int explainMistake(ParameterException mistake) {
         CommandLine command = mistake.getCommandLine();
-        command.getErr().println("transom: " + mistake.getMessage());
+        command.getErr().println("transom: " + inUsersTerms(mistake));
         UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
         command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return ExitCode.USAGE;
+    }
+
+    private static String inUsersTerms(ParameterException mistake) {
+        if (mistake instanceof UnmatchedArgumentException unmatched) {
+            String word = unmatched.getUnmatched().getFirst();
+            CommandSpec command = mistake.getCommandLine().getCommandSpec();
+            if (!command.subcommands().isEmpty()) {
+                return "'" + word + "' is not a command ("
+                        + String.join(", ", command.subcommands().keySet())
+                        + "). To start a program, use 'transom run [OPTION...] PROGRAM'";
+            }
+            if (JVM_OPTION.matcher(word).lookingAt() && command.findOption("--jvm-option") != null) {
+                return "'" + word + "' looks like an option for the JVM. Use --jvm-option " + word;
+            }
+        }
+        return String.valueOf(mistake.getMessage());
     }
 
     private static int explainFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {

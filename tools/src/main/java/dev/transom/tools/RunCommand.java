@@ -2,34 +2,31 @@ package dev.transom.tools;
 
 import dev.transom.tools.launch.Example;
 import dev.transom.tools.launch.JobPlan;
-import dev.transom.tools.launch.Programs;
-import java.util.ArrayList;
+import dev.transom.tools.launch.Launcher;
+import dev.transom.tools.launch.Program;
+import dev.transom.tools.observe.Probe;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
-        description = "Runs a program as a job of several JVMs. With no program, lists the examples.",
+        description = "Runs a program as a job of several JVMs. By itself, lists the examples.",
         customSynopsis = "transom run [-n RANKS] [OPTION...] PROGRAM [ARGUMENT...]",
         sortOptions = false)
 final class RunCommand implements Callable<Integer> {
     @Option(
-            names = {"-n", "--ranks"},
+            names = {"-n", "-np", "--ranks"},
             paramLabel = "RANKS",
             description = "How many ranks to start (default: ${DEFAULT-VALUE}).")
     int ranks = 2;
 
-    @Option(
-            names = {"-cp", "--class-path"},
-            paramLabel = "PATH",
-            description = "Where the program's classes and libraries are.")
-    @Nullable
-    String classPath;
+    @Mixin
+    ProgramOptions what = new ProgramOptions();
 
     @Mixin
     JobOptions options = new JobOptions();
@@ -40,25 +37,22 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     ObserveOptions observation = new ObserveOptions();
 
-    @Parameters(
-            index = "0",
-            arity = "0..1",
-            paramLabel = "PROGRAM",
-            description = "An example's name, File.java, app.jar, or with -cp a main class.")
-    @Nullable
-    String program;
-
-    @Parameters(index = "1..*", paramLabel = "ARGUMENT", description = "Passed to the program on every rank.")
-    List<String> arguments = new ArrayList<>();
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    CommandSpec spec;
 
     @Override
     public Integer call() throws InterruptedException {
-        if (program == null && classPath == null) {
+        if (spec.commandLine().getParseResult().matchedArgs().isEmpty()) {
             listExamples();
             return 0;
         }
         JobPlan plan = new JobPlan(ranks, options.config(), options.jvmOptions, keepGoing, !options.unbound);
-        return observation.run(plan, Programs.named(program, classPath), arguments);
+        Program program = what.program();
+        List<Probe> probes = observation.probes();
+        return probes.isEmpty()
+                ? Launcher.run(plan, program, what.arguments)
+                : ObservedLaunch.run(probes, plan, program, what.arguments);
     }
 
     private static void listExamples() {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 
 import dev.transom.Config;
 import dev.transom.RankStatus;
-import dev.transom.tools.launch.LaunchException;
 import dev.transom.tools.observe.Table;
 import dev.transom.tools.observe.Text;
 import java.time.Duration;
@@ -22,7 +21,7 @@ final class StatCommand implements Runnable {
 
     @Override
     public void run() {
-        Config config = config();
+        Config config = JobOptions.environment();
         Instant now = Instant.now();
         List<RankStatus> ranks = RankStatus.ofRunningRanks(config);
         ranks.stream()
@@ -34,14 +33,6 @@ final class StatCommand implements Runnable {
         } else if (ranks.stream().anyMatch(rank -> rank.calls() < 0)) {
             System.out.println("Operations through shared memory are counted only in a job that starts with"
                     + " TRANSOM_COUNT_CALLS=true.");
-        }
-    }
-
-    private static Config config() {
-        try {
-            return Config.defaults();
-        } catch (IllegalArgumentException e) {
-            throw new LaunchException(String.valueOf(e.getMessage()), e);
         }
     }
 

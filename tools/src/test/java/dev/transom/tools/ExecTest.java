@@ -40,6 +40,12 @@ class ExecTest {
                 .hasLineCount(1);
     }
 
+    @Test
+    void benchHasItsHelpUnderExecToo() throws Exception {
+        assertThat(CommandRun.transom(folder, "exec", "bench", "--help").lines())
+                .anyMatch(line -> line.contains("--percentiles"));
+    }
+
     private ProcessBuilder rank(int rank, String program, String argument) {
         ProcessBuilder builder = CommandRun.transom("exec", program, argument);
         builder.environment()

@@ -31,7 +31,7 @@ class RunTest {
 
     @Test
     void anExampleRunsByNameInAnyLetterCase() throws Exception {
-        assertThat(transom(folder, "run", "-n", "3", "--simulate-hosts", "2", "Ring")
+        assertThat(transom(folder, "run", "-np", "3", "--simulate-hosts", "2", "Ring")
                         .lines())
                 .containsExactlyInAnyOrder("0 got 2", "1 got 0", "2 got 1");
     }
@@ -55,6 +55,14 @@ class RunTest {
         command.command().add(1, "-Ddev.transom.class.archive=stale.jsa");
 
         assertThat(CommandRun.run(folder, command).lines()).containsExactly("0 got 0");
+    }
+
+    @Test
+    void lossBetweenRanksThatShareMemoryGetsAWarning() throws Exception {
+        Result result = transom(folder, "run", "-n", "1", "--loss", "0.1", "ring");
+
+        assertThat(result.err()).contains("Add --transport udp");
+        assertThat(result.status()).isZero();
     }
 
     @Test
@@ -117,9 +125,12 @@ class RunTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             run -n 0 ring                | 2 | from 1 to 256, not 0
-            run --loss 5 ring            | 2 | loss
+            run --loss 5 ring            | 2 | --loss must be at least 0 and below 1
             run --transport tcp ring     | 2 | 'tcp'
             run --jvm-option Xmx1g ring  | 2 | starts with '-'
+            run -Xmx1g ring              | 2 | Use --jvm-option -Xmx1g
+            run --trace ring             | 2 | name a program after the options
+            Ring.java                    | 2 | 'Ring.java' is not a command
             run rnig                     | 2 | 'rnig' is not a .java file, a jar or an example (ring)
             run Missing.java             | 2 | there is no file
             run plain.jar                | 2 | no Main-Class

@@ -31,7 +31,10 @@ final class MainMethod {
         try {
             return Class.forName(className, true, Thread.currentThread().getContextClassLoader());
         } catch (ClassNotFoundException e) {
-            throw new LaunchException("there is no class " + className + " on the class path", e);
+            throw new LaunchException(
+                    "there is no class " + className
+                            + " on the class path. Check -cp, and give the name with its package and without .class",
+                    e);
         }
     }
 

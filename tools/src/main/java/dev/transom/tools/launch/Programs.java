@@ -19,10 +19,7 @@ public final class Programs {
     private Programs() {}
 
     /** A source file or a jar, by its ending; else a main class if there is a class path; else an example. */
-    public static Program named(@Nullable String name, @Nullable String classPath) {
-        if (name == null) {
-            throw new LaunchException("name the main class after the class path, as in -cp PATH Main");
-        }
+    public static Program named(String name, @Nullable String classPath) {
         List<String> entries = classPath == null ? List.of() : entries(classPath);
         if (name.endsWith(".java")) {
             return new SourceFile(existingFile(name), entries);
@@ -42,7 +39,7 @@ public final class Programs {
         }
         throw new LaunchException("'" + name + "' is not a .java file, a jar or an example ("
                 + examples.stream().map(Example::name).collect(Collectors.joining(", "))
-                + "). For a compiled class, use -cp PATH " + name);
+                + "). For a compiled class, use -cp PATH MAIN_CLASS");
     }
 
     private static Program jar(Path file, List<String> libraries) {
