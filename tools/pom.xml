@@ -40,5 +40,16 @@
       <version>2.13.2</version>
       <scope>test</scope>
     </dependency>
+    <!-- For the code in the manual. -->
+    <dependency>
+      <groupId>dev.transom</groupId>
+      <artifactId>transom-io</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
