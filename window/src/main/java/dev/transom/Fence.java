@@ -51,6 +51,9 @@ final class Fence implements Rank.Watcher, Condition {
 
     /** Thread-safe. */
     void await() {
+        for (Route route : routes) {
+            route.settleBurst();
+        }
         long epoch;
         rank.engine.lock.lock();
         try {

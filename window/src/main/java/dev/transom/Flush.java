@@ -65,6 +65,7 @@ final class Flush {
     }
 
     private static void settle(Route route, boolean interruptible) {
+        route.settleBurst();
         Peer peer = route.peer;
         if (peer != null) {
             route.rank.await(peer.acknowledgement, ask(route, peer, interruptible), Waiting.FOREVER, interruptible);

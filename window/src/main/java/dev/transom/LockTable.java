@@ -1,6 +1,9 @@
 package dev.transom;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.transom.transport.host.Departure;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 
 /**
@@ -37,10 +40,20 @@ final class LockTable {
     private static final long ABANDONMENTS = HOLDERS + 24;
     private static final long ABANDONED_BY = HOLDERS + 32;
 
+    /**
+     * The whole state while the rest of the table is empty: zero, or one more than the exclusive holder. So a lock that
+     * nobody contends for costs one atomic instruction each way. Any other step first sets it to {@link #IN_TABLE}.
+     */
+    private static final long SOLE_HOLDER = HOLDERS + 40;
+
+    private static final long IN_TABLE = -1;
+
     // In each member's slot. A ticket's lowest bit is set for an exclusive request.
     private static final long SHARED_HOLDS = 0;
     private static final long TICKET = 8;
     private static final long ABANDONMENTS_SEEN = 16;
+
+    private static final VarHandle WORD = JAVA_LONG.varHandle();
 
     private final Control control;
     private final Group group;
@@ -56,6 +69,16 @@ final class LockTable {
         return member >= 0 && member < group.size && group.worldRank(member) == worldRank;
     }
 
+    /** Takes the exclusive lock if the table is empty. The caller has seen that no member involved has failed. */
+    boolean takeUncontended(int member) {
+        return swapSoleHolder(0, member + 1);
+    }
+
+    /** Undoes {@link #takeUncontended}, unless another step has come in between. */
+    boolean releaseUncontended(int member) {
+        return swapSoleHolder(member + 1, 0);
+    }
+
     long execute(Step step, int member, boolean exclusive) {
         if (group.hasFailed(group.self)) {
             // The survivors take back what this rank held, and may have given it to another by now.
@@ -66,6 +89,7 @@ final class LockTable {
         boolean hasWaiters;
         long guard = memory.locks.lock(0);
         try {
+            moveIntoTable();
             if (group.firstFailure() != null) {
                 changed |= evictFailed();
             }
@@ -77,6 +101,9 @@ final class LockTable {
                 release(member, step == Step.ABANDON);
             }
             hasWaiters = get(WAITERS) > 0;
+            if (!hasWaiters && get(HOLDERS) == 0 && get(ABANDONMENTS) == 0) {
+                WORD.setRelease(Blocks.asNative(memory.segment), SOLE_HOLDER, 0L);
+            }
         } finally {
             memory.locks.unlock(guard);
         }
@@ -91,6 +118,18 @@ final class LockTable {
         if (group.firstFailure() != null && get(WAITERS) > 0) {
             execute(Step.EVICT, group.self, false);
         }
+    }
+
+    /** The holder is copied before the word changes, so that a death in between loses nothing. */
+    private void moveIntoTable() {
+        for (long sole; (sole = memory.load(SOLE_HOLDER, Long.BYTES)) != IN_TABLE; ) {
+            set(HOLDERS, sole);
+            swapSoleHolder(sole, IN_TABLE);
+        }
+    }
+
+    private boolean swapSoleHolder(long expected, long value) {
+        return WORD.compareAndSet(Blocks.asNative(memory.segment), SOLE_HOLDER, expected, value);
     }
 
     private long acquire(int member, boolean exclusive, boolean queues) {

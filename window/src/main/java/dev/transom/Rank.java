@@ -132,6 +132,11 @@ final class Rank implements Engine.Client {
     /** Takes {@code watcher} as far as it goes now, and further in every cycle until it is idle. */
     void watch(Watcher watcher) {
         watcher.advance();
+        watchLater(watcher);
+    }
+
+    /** As {@link #watch}, from the next cycle on. */
+    void watchLater(Watcher watcher) {
         if (!watcher.isIdle() && !watchers.contains(watcher)) {
             watchers.add(watcher);
         }

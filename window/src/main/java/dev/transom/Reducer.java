@@ -33,6 +33,8 @@ final class Reducer {
                 long sourceStride,
                 int blockBytes,
                 long blocks);
+
+        void combineEach(MemorySegment target, long[] pairs, int first, int count);
     }
 
     private final DataType type;
@@ -68,12 +70,14 @@ final class Reducer {
         if (op == Op.REPLACE) {
             Blocks.copy(source, sourceOffset, sourceStride, target, targetOffset, targetStride, blockBytes, blocks);
         } else if (op != Op.NO_OP) {
-            Loops made = loops;
-            if (made == null) {
-                made = specialise();
-                loops = made;
-            }
-            made.combine(target, targetOffset, targetStride, source, sourceOffset, sourceStride, blockBytes, blocks);
+            loops().combine(target, targetOffset, targetStride, source, sourceOffset, sourceStride, blockBytes, blocks);
+        }
+    }
+
+    /** Combines {@code count} ints, longs or doubles into {@code target}, given as pairs of offset and bits. */
+    void combineEach(MemorySegment target, long[] pairs, int first, int count) {
+        if (op != Op.NO_OP) {
+            loops().combineEach(target, pairs, first, count);
         }
     }
 
@@ -156,6 +160,15 @@ final class Reducer {
     /** As for integers. NaN beats everything, as it does in {@link Math#min} and {@link Math#max}. */
     static int rankValues(Op op, double old, double given) {
         return op == Op.MIN_LOC ? Double.compare(-old, -given) : Double.compare(old, given);
+    }
+
+    private Loops loops() {
+        Loops made = loops;
+        if (made == null) {
+            made = specialise();
+            loops = made;
+        }
+        return made;
     }
 
     private static long truth(long value) {

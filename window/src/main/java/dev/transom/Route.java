@@ -53,6 +53,9 @@ final class Route {
 
     private final long creatorId = Thread.currentThread().threadId();
 
+    private int accumulatesUntilBurst = Burst.MIN_LENGTH;
+    private volatile @Nullable Burst burst;
+
     /** The sequence numbers of the last requests sent with and without a {@link Request}. Need the engine's lock. */
     long lastFollowed;
 
@@ -86,9 +89,35 @@ final class Route {
         }
     }
 
+    /** Needs the engine's lock. Has every direct operation pass the {@link Burst}, unless the way is closed already. */
+    boolean closeShortWay() {
+        boolean wasOpen = openMemory != null;
+        openMemory = null;
+        return wasOpen;
+    }
+
+    /** Needs the engine's lock. */
+    void reopenShortWay(int accumulatesUntilNextBurst) {
+        accumulatesUntilBurst = accumulatesUntilNextBurst;
+        // The burst's stores come before those of any thread that finds the way open.
+        VarHandle.fullFence();
+        if (!closed) {
+            open();
+        }
+    }
+
+    /** Applies the accumulates that have been gathered, if any. */
+    void settleBurst() {
+        Burst gathering = burst;
+        if (gathering != null) {
+            gathering.settle();
+        }
+    }
+
     /** Needs the engine's lock. Fails what is left after a close: other threads' operations on confined sources. */
     void retire() {
         close();
+        settleBurst();
         if (peer != null) {
             peer.routes.remove(exposure);
             if (peer.holdsBack(Long.MAX_VALUE, true)) {
@@ -194,6 +223,9 @@ final class Route {
         if (direct != null && fitsAtomic(offset, bytes) && type.supports(op)) {
             direct.accumulate(offset, bits, type, bytes, op);
             onStored();
+            if (isCreator() && --accumulatesUntilBurst < 0) {
+                tryBurst(direct, Action.of(Action.Kind.ACCUMULATE, type, op));
+            }
         } else {
             sendScalar(Action.of(Action.Kind.ACCUMULATE, type, op), offset, bytes, bits);
         }
@@ -250,6 +282,7 @@ final class Route {
         if (peer != null) {
             peer.submit(operation);
         } else {
+            settleBurst();
             DirectPath.apply(operation);
             onStored();
         }
@@ -294,7 +327,7 @@ final class Route {
      * 5 ns, so the thread that is most likely to care skips it when it has only fetched.
      */
     void fenceStores() {
-        if (Thread.currentThread().threadId() != creatorId) {
+        if (!isCreator()) {
             VarHandle.fullFence();
         } else if (unfenced) {
             unfenced = false;
@@ -341,6 +374,21 @@ final class Route {
         return member == worldRank ? "rank " + member : "rank " + member + " (rank " + worldRank + " of the world)";
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Whether this thread made the window, and so may use the fields that only one thread can. */
+    boolean isCreator() {
+        return Thread.currentThread().threadId() == creatorId;
+    }
+
+    private void tryBurst(WindowMemory direct, Action action) {
+        Burst gathering = burst != null ? burst : new Burst(this, direct);
+        burst = gathering;
+        accumulatesUntilBurst = gathering.onTrialEnd(action);
+    }
+
     private void onStored() {
         if (!unfenced) {
             unfenced = true;
@@ -350,7 +398,11 @@ final class Route {
     private void sendScalar(Action action, long offset, int bytes, long bits) {
         checkTarget(action, offset, bytes, bytes, 0);
         Peer remote = openPeer;
-        if (remote == null || !remote.trySendScalar(this, action, offset, bytes, bits)) {
+        Burst gathering = burst;
+        boolean taken = remote != null
+                ? remote.trySendScalar(this, action, offset, bytes, bits)
+                : gathering != null && isCreator() && gathering.add(action, offset, bits);
+        if (!taken) {
             submit(start(null, action, offset, bytes).scalar(bits, 0));
         }
     }

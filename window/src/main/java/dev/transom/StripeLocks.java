@@ -24,8 +24,11 @@ final class StripeLocks {
     private static final VarHandle WORD = JAVA_LONG.varHandle();
     private static final int STRIPE_SHIFT = Integer.numberOfTrailingZeros(STRIPE_BYTES);
 
+    /** By the clock and not by attempts: on a crowded machine each yield costs a whole turn of every other thread. */
+    private static final long WATCH_AFTER_NS = 25_000_000;
+
     private final MemorySegment words;
-    private final long mask;
+    private final int mask;
     private final long token;
     private final @Nullable HolderWatch watch;
 
@@ -33,7 +36,7 @@ final class StripeLocks {
     StripeLocks(MemorySegment words, int rank, @Nullable HolderWatch watch) {
         this.words = words;
         this.watch = watch;
-        mask = words.byteSize() / LOCK_BYTES - 1;
+        mask = (int) (words.byteSize() / LOCK_BYTES - 1);
         token = rank + 1L;
     }
 
@@ -42,11 +45,20 @@ final class StripeLocks {
      * PeerFailedException} if a failed rank keeps it: see {@link HolderWatch}.
      */
     long lock(long offset) {
-        long lock = (offset >>> STRIPE_SHIFT & mask) * LOCK_BYTES;
+        long lock = (long) indexOf(offset) * LOCK_BYTES;
         if (!WORD.compareAndSet(Blocks.asNative(words), lock, 0L, token)) {
             lockTaken(lock);
         }
         return lock;
+    }
+
+    int count() {
+        return mask + 1;
+    }
+
+    /** Which lock covers the byte at {@code offset}. */
+    int indexOf(long offset) {
+        return (int) (offset >>> STRIPE_SHIFT) & mask;
     }
 
     void unlock(long lock) {
@@ -55,14 +67,19 @@ final class StripeLocks {
 
     private void lockTaken(long lock) {
         HolderWatch.Vigil vigil = null;
+        long slowSinceNs = 0;
         for (long attempt = 0; ; attempt++) {
+            if (attempt == Backoff.YIELDS_FROM) {
+                slowSinceNs = System.nanoTime();
+            }
             Backoff.pause(attempt);
+            boolean overdue = attempt >= Backoff.YIELDS_FROM && System.nanoTime() - slowSinceNs > WATCH_AFTER_NS;
             long held = (long) WORD.getVolatile(words, lock);
             boolean free = held == 0;
             int holder = (int) held - 1;
             if (free || held == token) {
                 vigil = null;
-            } else if (watch != null && (attempt > 2 * Backoff.SLEEPS_FROM || watch.hasFailed(holder))) {
+            } else if (watch != null && (overdue || watch.hasFailed(holder))) {
                 vigil = vigil != null && vigil.holder == holder ? vigil : watch.begin(holder);
                 free = vigil.isGone();
             }

@@ -54,6 +54,18 @@ final class TargetLock {
     }
 
     boolean acquire(boolean exclusive, long timeoutNs) {
+        return (exclusive && table != null && data.openMemory() != null && table.takeUncontended(self))
+                || acquireInSteps(exclusive, timeoutNs);
+    }
+
+    /** On the message path it follows this thread's operations down the link, so it need not wait for them. */
+    void unlock(boolean exclusive) {
+        if (!(exclusive && table != null && data.openMemory() != null && table.releaseUncontended(self))) {
+            release(Step.RELEASE);
+        }
+    }
+
+    private boolean acquireInSteps(boolean exclusive, long timeoutNs) {
         long result = execute(Step.TRY, exclusive, timeoutNs);
         if (result == LockTable.BUSY && timeoutNs > 0) {
             result = queue(exclusive, timeoutNs);
@@ -78,7 +90,6 @@ final class TargetLock {
         return result == LockTable.GRANTED;
     }
 
-    /** On the message path it follows this thread's operations down the link, so it need not wait for them. */
     void release(Step step) {
         if (table != null) {
             table.execute(step, self, false);

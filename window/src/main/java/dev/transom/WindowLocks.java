@@ -79,11 +79,13 @@ final class WindowLocks {
 
     /** Cannot be interrupted, so that it works in a {@code finally} block. */
     void unlock(int target) {
+        boolean exclusive = holders[target].exclusive != 0;
         if (!holders[target].remove(Thread.currentThread().threadId())) {
             throw new IllegalStateException("unlock of " + routes[target] + " without lock");
         }
-        locks[target].release(Step.RELEASE);
-        // On the direct path, taking the lock table's guard has been a fence.
+        routes[target].settleBurst();
+        locks[target].unlock(exclusive);
+        // On the direct path, the release has been a fence.
         if (!routes[target].isDirectAndQuiet()) {
             Flush.one(routes[target], false);
         }

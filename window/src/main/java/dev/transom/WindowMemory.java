@@ -54,6 +54,16 @@ final class WindowMemory {
         }
     }
 
+    /** Accumulates {@code count} scalars that have the same stripe lock, given as pairs of offset and bits. */
+    void accumulateEach(Action action, long[] pairs, int first, int count) {
+        long lock = locks.lock(pairs[first]);
+        try {
+            Reducer.of(action.type, action.op).combineEach(segment, pairs, first, count);
+        } finally {
+            locks.unlock(lock);
+        }
+    }
+
     long compareAndExchange(long offset, int bytes, long expected, long bits) {
         long lock = locks.lock(offset);
         try {

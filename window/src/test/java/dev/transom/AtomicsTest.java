@@ -9,13 +9,17 @@ import static dev.transom.Segments.longsOf;
 import static dev.transom.Segments.repeated;
 import static dev.transom.Segments.zeros;
 import static dev.transom.Threads.inParallel;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +47,28 @@ class AtomicsTest {
                                 .withMessageContainingAll(type.name(), op.name());
                     }
                 }
+            }
+        });
+    }
+
+    @OnEveryPath
+    void longRunsOfBytesAndShortsGetTheirMinimaAndMaxima(Topology topology) {
+        MemorySegment old = Segments.noise(40_006, 1);
+        MemorySegment given = Segments.noise(40_006, 2);
+        topology.run(2, world -> {
+            Window window = world.allocateWindow(2 * old.byteSize());
+            window.put(1 - world.rank(), 0, old);
+            window.put(1 - world.rank(), old.byteSize(), old);
+            window.accumulate(1 - world.rank(), 0, given, DataType.BYTE, Op.MIN);
+            window.accumulate(1 - world.rank(), old.byteSize(), given, DataType.SHORT, Op.MAX);
+            window.fence();
+            ByteBuffer result = window.memory().asByteBuffer().order(ByteOrder.nativeOrder());
+            for (int at = 0; at < old.byteSize(); at++) {
+                assertThat((int) result.get(at)).isEqualTo(Math.min(old.get(JAVA_BYTE, at), given.get(JAVA_BYTE, at)));
+            }
+            for (int at = 0; at < old.byteSize(); at += 2) {
+                assertThat((int) result.getShort((int) old.byteSize() + at))
+                        .isEqualTo(Math.max(old.get(JAVA_SHORT_UNALIGNED, at), given.get(JAVA_SHORT_UNALIGNED, at)));
             }
         });
     }

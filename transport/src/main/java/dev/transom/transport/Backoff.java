@@ -4,10 +4,10 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Pauses between attempts at a lock whose holder wakes nobody. */
 public final class Backoff {
-    /** From this attempt on, the pause is a sleep. */
-    public static final int SLEEPS_FROM = 256;
+    /** From this attempt on, the pause gives up the core. */
+    public static final int YIELDS_FROM = 64;
 
-    private static final int YIELDS_FROM = 64;
+    private static final int SLEEPS_FROM = 256;
     private static final long SLEEP_NS = 50_000;
 
     private Backoff() {}
