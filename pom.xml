@@ -176,7 +176,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${agrona.opens} @{argLine}</argLine>
+            <argLine>${agrona.opens} --enable-native-access=ALL-UNNAMED @{argLine}</argLine>
             <properties>
               <!-- On a thread of its own, a test that ignores interrupts still fails in time. -->
               <configurationParameters>
@@ -237,6 +237,8 @@
       </activation>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+        <!-- Ordinals index tables on the hot paths. -->
+        <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:EnumOrdinal:OFF</errorprone>
       </properties>
       <build>
         <plugins>
@@ -246,13 +248,13 @@
               <fork>true</fork>
               <!-- Classes that a quick build left have not been checked, so they count as stale. -->
               <staleMillis>-2000000000</staleMillis>
+              <compilerArgument>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</compilerArgument>
+              <testCompilerArgument>${errorprone} -Xep:NullAway:OFF</testCompilerArgument>
               <compilerArgs>
                 <!-- "try" objects to a resource that is only there to be closed. -->
                 <arg>-Xlint:all,-processing,-try,-classfile</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <!-- Ordinals index tables on the hot paths. -->
-                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:EnumOrdinal:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:HandleTestAssertionLibraries=true</arg>
                 <!-- javac is over before the optimising compiler pays off. -->
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J-XX:+UseSerialGC</arg>

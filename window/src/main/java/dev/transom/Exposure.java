@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** Memory of this rank that peers reach through messages: one region, or those attached. Needs the engine's lock. */
 final class Exposure {
     /** Memory, and the window's offset at which it starts. */
-    record Region(long start, WindowMemory memory) {
-        long bytes() {
-            return memory.segment.byteSize();
+    record Region(long start, long bytes, boolean readOnly, WindowMemory memory) {
+        Region(long start, WindowMemory memory) {
+            this(start, memory.segment.byteSize(), memory.segment.isReadOnly(), memory);
         }
 
         boolean covers(long offset, long extent) {
@@ -64,7 +64,7 @@ final class Exposure {
         if (region == null) {
             return attached == null ? Refusal.OUT_OF_RANGE : Refusal.NOT_ATTACHED;
         }
-        return action.writes && (readOnly || region.memory.segment.isReadOnly()) ? Refusal.READ_ONLY : null;
+        return action.writes && (readOnly || region.readOnly) ? Refusal.READ_ONLY : null;
     }
 
     void attach(long offset, MemorySegment memory) {

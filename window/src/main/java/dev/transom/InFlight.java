@@ -26,6 +26,7 @@ final class InFlight {
     private int count;
     private int fetches;
     private int usedCredit;
+    private boolean starved;
 
     /** The sequence number of the last request sent. */
     long sent;
@@ -55,8 +56,10 @@ final class InFlight {
         return fetches > 0;
     }
 
+    /** Once it has run out, an eighth must come back first. Else each reply would free one request, to travel alone. */
     boolean hasCredit() {
-        return usedCredit < CREDIT_BYTES;
+        starved = usedCredit >= (starved ? CREDIT_BYTES - CREDIT_BYTES / 8 : CREDIT_BYTES);
+        return !starved;
     }
 
     /** Notes that the last request sent will be answered. The caller fills in the rest. */

@@ -1,7 +1,10 @@
 package dev.transom;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import dev.transom.codec.AccessDecoder;
 import dev.transom.transport.Frame;
+import dev.transom.transport.Link;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -11,6 +14,7 @@ import java.lang.foreign.MemorySegment;
  */
 final class Prefetch {
     private final Exposures exposures;
+    private final long[] offsets = new long[Link.MAX_BATCH_RECORDS];
 
     @SuppressWarnings("UnusedVariable") // Keeps the JIT from removing the reads.
     private long sum;
@@ -23,32 +27,31 @@ final class Prefetch {
         if (templateId != AccessDecoder.TEMPLATE_ID || recordBytes < AccessRecord.BYTES) {
             return;
         }
-        if (AccessRecord.action(AccessRecord.fields(frame.buffer, first)) == Action.PUT.code) {
-            // Nothing waits for a store, so those overlap by themselves.
-            return;
-        }
         Exposure exposure = exposures.get(AccessRecord.exposure(frame.buffer, first));
         Exposure.Region region =
                 exposure == null ? null : exposure.find(AccessRecord.displacement(frame.buffer, first), 1);
         if (region == null || !Blocks.isNative(region.memory().segment)) {
             return;
         }
+        int count = Math.min((end - AccessRecord.BYTES - first) / recordBytes + 1, offsets.length);
+        long last = region.bytes() - Long.BYTES;
+        for (int i = 0; i < count; i++) {
+            long offset = AccessRecord.displacement(frame.buffer, first + i * recordBytes) - region.start();
+            offsets[i] = offset >= 0 && offset <= last ? offset : 0;
+        }
         try {
-            sum = touch(Blocks.asNative(region.memory().segment), region.start(), frame, first, recordBytes, end);
+            sum = touch(region.memory().segment, count);
         } catch (IllegalStateException closedByItsOwner) {
             // The server finds that out too, and refuses the accesses.
         }
     }
 
-    private static long touch(MemorySegment memory, long start, Frame frame, int first, int recordBytes, int end) {
-        long last = memory.byteSize() - Long.BYTES;
-        long sum = 0;
-        for (int at = first; at <= end - AccessRecord.BYTES; at += recordBytes) {
-            long offset = AccessRecord.displacement(frame.buffer, at) - start;
-            if (offset >= 0 && offset <= last) {
-                sum += Blocks.load(memory, offset, Long.BYTES);
-            }
+    private long touch(MemorySegment anyMemory, int count) {
+        MemorySegment memory = Blocks.asNative(anyMemory);
+        long total = 0;
+        for (int i = 0; i < count; i++) {
+            total += memory.get(JAVA_BYTE, offsets[i]);
         }
-        return sum;
+        return total;
     }
 }

@@ -103,9 +103,7 @@ final class RequestWriter {
         int runs = 0;
         int bytes = 0;
         cursor.seek(operation.targetShape, operation.sentBytes);
-        for (long limit;
-                (limit = Math.min(left - bytes, (room - bytes - (runs + 1) * RUN_BYTES) & -PIECE_ALIGNMENT)) > 0;
-                runs++) {
+        for (long limit; (limit = Math.min(left - bytes, dataRoom(link, action, room, runs + 1, bytes))) > 0; runs++) {
             bytes += step(limit, false);
         }
         int dataAt = PIECE_HEADER_BYTES + runs * RUN_BYTES;
@@ -115,7 +113,7 @@ final class RequestWriter {
         cursor.seek(operation.targetShape, operation.sentBytes);
         for (int i = 0, done = 0; i < runs; i++) {
             run.wrap(link.frame().buffer, at + PIECE_HEADER_BYTES + i * RUN_BYTES);
-            done += step(Math.min(left - done, (room - done - (i + 1) * RUN_BYTES) & -PIECE_ALIGNMENT), true);
+            done += step(Math.min(left - done, dataRoom(link, action, room, i + 1, done)), true);
         }
         if (action.writes) {
             try {
@@ -127,6 +125,12 @@ final class RequestWriter {
             }
         }
         return bytes;
+    }
+
+    /** What a piece of so many runs can take after {@code bytes}. A get's data has the reply's frame to itself. */
+    private static int dataRoom(Link link, Action action, int room, int runs, int bytes) {
+        int afterRuns = room - runs * RUN_BYTES;
+        return ((action.writes || afterRuns < 0 ? afterRuns : link.maxBodyBytes()) - bytes) & -PIECE_ALIGNMENT;
     }
 
     /** Moves the cursor over one run of at most {@code limit} bytes, and returns its bytes. */

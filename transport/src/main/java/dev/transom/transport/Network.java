@@ -51,6 +51,9 @@ public interface Network extends AutoCloseable {
         return null;
     }
 
+    /** Sends any full frames that were held back to leave with those that follow. {@link #poll} does so too. */
+    default void flush() {}
+
     /** Runs one duty cycle, and returns how many frames it passed to {@code receiver}. */
     int poll(long nowNs, Receiver receiver);
 

@@ -148,7 +148,18 @@ public final class AeronNetwork implements Network {
     }
 
     @Override
+    public void flush() {
+        sockets.train.depart();
+    }
+
+    @Override
     public int poll(long nowNs, Receiver receiver) {
+        int frames = cycle(nowNs, receiver);
+        flush();
+        return frames;
+    }
+
+    private int cycle(long nowNs, Receiver receiver) {
         if (driver == null || endpoint == null) {
             return 0;
         }
@@ -189,6 +200,7 @@ public final class AeronNetwork implements Network {
         if (driver != null) {
             sockets.nowNs = nanoTime();
             driver.cycle();
+            flush();
         }
     }
 
@@ -275,7 +287,14 @@ public final class AeronNetwork implements Network {
                     return endpoint;
                 })
                 .sendChannelEndpointSupplier((channel, status, context) -> {
-                    outbounds.add(new Outbound(connecting, termBytes(connecting), sockets, channel, status, context));
+                    outbounds.add(new Outbound(
+                            connecting,
+                            termBytes(connecting),
+                            mtuBytes(connecting),
+                            sockets,
+                            channel,
+                            status,
+                            context));
                     return outbounds.getLast();
                 })
                 .congestControlSupplier(

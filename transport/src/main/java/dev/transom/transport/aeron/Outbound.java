@@ -33,6 +33,7 @@ final class Outbound extends SendChannelEndpoint {
     static final long PROBE_MARK = 1;
 
     private static final long READ_INTERVAL_NS = 100_000;
+    private static final long EAGER_READ_INTERVAL_NS = 4_000;
     private static final long PROBE_DELAY_NS = 1_000_000;
     private static final long PROBE_DELAY_AFTER_LOSS_NS = 50_000;
     private static final long MAX_PROBE_DELAY_NS = 20_000_000;
@@ -42,17 +43,19 @@ final class Outbound extends SendChannelEndpoint {
 
     private final Sockets sockets;
     private final int termBytes;
+    private final int fullBytes;
     private final Consumer<ByteBuffer> wire = this::write;
     private final ByteBuffer setup = ByteBuffer.allocateDirect(SetupFlyweight.HEADER_LENGTH);
     private final ByteBuffer heartbeat = ByteBuffer.allocateDirect(HEADER_LENGTH);
     private final DataHeaderFlyweight heartbeatHeader = new DataHeaderFlyweight(heartbeat);
 
+    private @Nullable SegmentOption segmentation;
     private long offeredPosition;
     private long sentPosition;
     private long confirmedPosition = -1;
     private long probeDelayNs = PROBE_DELAY_NS;
     private long probeAtNs;
-    private long readAtNs;
+    private long foundEmptyNs;
     private long lossForgottenAtNs;
     private boolean expectsAnswer = true;
     private boolean refused;
@@ -67,6 +70,7 @@ final class Outbound extends SendChannelEndpoint {
     Outbound(
             int rank,
             int termBytes,
+            int mtuBytes,
             Sockets sockets,
             UdpChannel channel,
             AtomicCounter status,
@@ -74,8 +78,9 @@ final class Outbound extends SendChannelEndpoint {
         super(channel, status, context);
         this.rank = rank;
         this.termBytes = termBytes;
+        fullBytes = mtuBytes + sockets.seals.addedBytes();
         this.sockets = sockets;
-        readAtNs = sockets.nowNs;
+        foundEmptyNs = sockets.nowNs - READ_INTERVAL_NS;
         lossForgottenAtNs = sockets.nowNs;
         probeAtNs = sockets.nowNs + PROBE_DELAY_NS;
     }
@@ -134,6 +139,10 @@ final class Outbound extends SendChannelEndpoint {
     public void openDatagramChannel(AtomicCounter status) {
         super.openDatagramChannel(status);
         sockets.register(receiveDatagramChannel, () -> readable = true);
+        if (Train.suits(fullBytes)) {
+            segmentation =
+                    SegmentOption.set(sendDatagramChannel.socket().getLocalPort(), connectAddress.getPort(), fullBytes);
+        }
     }
 
     @Override
@@ -162,7 +171,7 @@ final class Outbound extends SendChannelEndpoint {
 
     @Override
     public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
-        if (!expectsAnswer && sockets.nowNs - readAtNs < 0 && !readable) {
+        if (sockets.nowNs - foundEmptyNs < readIntervalNs() && !readable) {
             return null;
         }
         readable = false;
@@ -180,7 +189,7 @@ final class Outbound extends SendChannelEndpoint {
         } catch (IOException e) {
             errorHandler.onError(e);
         }
-        readAtNs = sockets.nowNs + (isLossy() ? PROBE_DELAY_AFTER_LOSS_NS / 4 : READ_INTERVAL_NS);
+        foundEmptyNs = sockets.nowNs;
         return null;
     }
 
@@ -218,6 +227,10 @@ final class Outbound extends SendChannelEndpoint {
         sockets.retransmits++;
     }
 
+    private long readIntervalNs() {
+        return expectsAnswer ? EAGER_READ_INTERVAL_NS : isLossy() ? PROBE_DELAY_AFTER_LOSS_NS / 4 : READ_INTERVAL_NS;
+    }
+
     private boolean needsProbe() {
         return confirmedPosition < sentPosition && !muted;
     }
@@ -236,12 +249,15 @@ final class Outbound extends SendChannelEndpoint {
         int length = datagram.remaining();
         if (muted) {
             return length;
-        } else if (sockets.seals.prefersParts(length) && !sockets.isTapped()) {
+        } else if (sockets.seals.prefersParts(length) && !sockets.isTapped() && segmentation == null) {
             sockets.datagramsSent++;
             return write(sockets.seals.sealDataInParts(rank, datagram)) ? length : 0;
         }
         ByteBuffer sealed = sockets.seals.sealData(rank, datagram);
-        return !sockets.passes(rank, sealed, wire) || write(sealed) ? length : 0;
+        boolean gone = !sockets.passes(rank, sealed, wire)
+                || (segmentation != null && sockets.train.add(wire, sealed, fullBytes))
+                || write(sealed);
+        return gone ? length : 0;
     }
 
     private boolean write(ByteBuffer datagram) {
@@ -265,6 +281,10 @@ final class Outbound extends SendChannelEndpoint {
     private void onWriteError(IOException error) {
         if (error instanceof PortUnreachableException) {
             refused = true;
+        } else if (segmentation != null && sendDatagramChannel.isOpen()) {
+            // A narrower path, a tunnel or a device without checksum offload refuses segments, and takes datagrams.
+            segmentation.clear();
+            segmentation = null;
         } else {
             onSendError(error, connectAddress, errorHandler);
         }

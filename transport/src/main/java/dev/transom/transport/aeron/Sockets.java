@@ -20,6 +20,7 @@ final class Sockets implements AutoCloseable {
     private final @Nullable DatagramTap tap;
 
     final Seals seals;
+    final Train train = new Train();
 
     long nowNs;
     long datagramsSent;

@@ -60,6 +60,11 @@ public final class Seals {
         cipherText = new byte[plainText.length];
     }
 
+    /** How much longer a datagram is once sealed. */
+    public int addedBytes() {
+        return encrypts ? MAX_BYTES : Long.BYTES + LABEL_BYTES;
+    }
+
     /** Seals the remaining bytes of a datagram for the port of {@code rank}. The result lasts until the next seal. */
     public ByteBuffer sealData(int rank, ByteBuffer datagram) {
         return seal(lane(outgoing, Flow.DATA, self, rank), datagram);
