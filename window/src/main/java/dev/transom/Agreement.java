@@ -51,6 +51,13 @@ final class Agreement {
         return Math.floorMod(group.self - member, group.size) * slotBytes;
     }
 
+    /** Fills each member's piece of {@code result} from that member's slot, from {@code offset} on. */
+    void collect(long offset, Pieces pieces, MemorySegment result) {
+        for (int member = 0; member < group.size; member++) {
+            Blocks.copy(slots, slotOf(member) + offset, result, pieces.start(member), pieces.bytes(member));
+        }
+    }
+
     /** Plans the next exchange, or returns false after the last. Each round is two: headers, then the data. */
     boolean plan(int step, Exchange exchange) {
         int round = step / 2;

@@ -28,9 +28,7 @@ final class AllGather extends Collective {
 
     @Override
     void conclude(Agreement agreement) {
-        for (int member = 0; member < group.size; member++) {
-            Blocks.copy(agreement.slots, agreement.slotOf(member), result, pieces.start(member), pieces.bytes(member));
-        }
+        agreement.collect(0, pieces, result);
     }
 
     @Override

@@ -42,6 +42,16 @@ final class AllToAll extends Collective {
         signature.set(Call.ALL_TO_ALL, group.self, Signature.NO_ROOT, equal ? source.byteSize() : Signature.VARYING);
     }
 
+    @Override
+    long inlineBytes() {
+        return equal ? inlineIfSmall(outgoing.totalBytes()) : NOT_INLINE;
+    }
+
+    @Override
+    void conclude(Agreement agreement) {
+        agreement.collect(outgoing.start(group.self), incoming, result);
+    }
+
     /** Each round is two steps: the pieces' lengths, unless they are equal, and then the pieces. */
     @Override
     boolean plan(int step, Exchange exchange) {

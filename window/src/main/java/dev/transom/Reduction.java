@@ -126,16 +126,17 @@ final class Reduction extends Collective {
     private boolean planScan(int round, Exchange exchange) {
         if (round == 0) {
             result.copyFrom(source);
-            partial = group.self + 1 < group.size ? scratch(bytes) : Operation.NONE;
+            partial = group.self > 0 && group.self + 1 < group.size ? scratch(bytes) : Operation.NONE;
         }
         if (round == group.rounds) {
             return false;
         }
         exchange.on(round).combining(Reducer.of(type, op));
+        boolean grows = group.self >= 1 << round;
         if (group.self + (1 << round) < group.size) {
-            exchange.send(partial.copyFrom(result), 0, bytes);
+            exchange.send(grows ? partial.copyFrom(result) : result, 0, bytes);
         }
-        if (group.self >= 1 << round) {
+        if (grows) {
             exchange.receive(result, 0, bytes);
         }
         return true;

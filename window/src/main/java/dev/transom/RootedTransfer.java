@@ -9,6 +9,7 @@ final class RootedTransfer extends Collective {
     private final int root;
     private final int position;
     private final Pieces pieces;
+    private final boolean equal;
 
     /** The pieces of this rank and of those below it, by distance. */
     private MemorySegment[] held = {};
@@ -21,6 +22,7 @@ final class RootedTransfer extends Collective {
         position = gathers ? Trees.inwardPosition(group, root) : Trees.outwardPosition(group, root);
         long ownBytes = (gathers ? source : result).byteSize();
         pieces = new Pieces(group.size, ownBytes, sizes);
+        equal = sizes == null;
         if (gathers || position == 0) {
             Checks.requireReadable(source, "source");
             Checks.requireSize(source, gathers ? pieces.bytes(group.self) : pieces.totalBytes(), "source");
@@ -32,6 +34,20 @@ final class RootedTransfer extends Collective {
             this.result = result;
         }
         signature.set(call, group.self, root, ownBytes).varying(sizes);
+    }
+
+    @Override
+    long inlineBytes() {
+        return equal ? inlineIfSmall(gathers ? pieces.bytes(0) : pieces.totalBytes()) : NOT_INLINE;
+    }
+
+    @Override
+    void conclude(Agreement agreement) {
+        if (!gathers) {
+            Blocks.copy(agreement.slots, agreement.slotOf(root) + pieces.start(group.self), result, 0, pieces.bytes(0));
+        } else if (position == 0) {
+            agreement.collect(0, pieces, result);
+        }
     }
 
     @Override
