@@ -35,7 +35,10 @@ public final class Job implements AutoCloseable {
             return new Job(ranks, config, directory);
         } catch (IOException e) {
             CloseHelper.close(directory);
-            throw new TransomException("the job's directory could not be made in " + config.directory() + ": " + e, e);
+            throw new TransomException(
+                    "the job's directory could not be made in " + config.directory() + ": " + e
+                            + ". Set transom.directory (TRANSOM_DIRECTORY) to a folder that exists, has room and is writable",
+                    e);
         }
     }
 

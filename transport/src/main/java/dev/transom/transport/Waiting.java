@@ -62,6 +62,10 @@ public final class Waiting {
                 }
                 int work = engine.tryCycle(nowNs) + (condition.allowsCallbacks() ? client.runCallbacks() : 0);
                 long waitedNs = nowNs - startNs;
+                if (waitedNs >= noticeNs) {
+                    noticeNs = LongWait.nextNoticeNs(waitedNs);
+                    longWait = LongWait.notice(longWait, seat, condition, argument, startNs, waitedNs);
+                }
                 if (condition.isMet(argument)) {
                     return Outcome.MET;
                 } else if (waitedNs >= timeoutNs) {
@@ -74,10 +78,7 @@ public final class Waiting {
                     }
                     interruptDeferred = Thread.interrupted();
                 }
-                if (waitedNs >= noticeNs) {
-                    noticeNs = LongWait.nextNoticeNs(waitedNs);
-                    longWait = LongWait.notice(longWait, seat, condition, argument, startNs, waitedNs);
-                }
+
                 if (work > 0) {
                     busyNs = nowNs;
                 } else if (nowNs - busyNs < spinNs) {

@@ -10,7 +10,10 @@ final class LinePump extends Thread {
     /** A longer line is passed on in pieces, so that memory stays bounded. */
     static final int MAX_LINE_BYTES = 1 << 20;
 
-    private static final Duration SILENCE = Duration.ofMillis(500);
+    /** Silence is counted in slices, so that a pause of this whole process counts as only one. */
+    private static final Duration SLICE = Duration.ofMillis(50);
+
+    private static final int SILENT_SLICES = 10;
 
     private final InputStream source;
     private final Output output;
@@ -53,10 +56,10 @@ final class LinePump extends Thread {
      * left behind may hold the pipe open for ever, so a read that stays silent counts as the end.
      */
     void finish() throws InterruptedException {
-        long before;
-        do {
-            before = phase;
-        } while (!join(SILENCE) && (phase != before || before % 2 == 0));
+        long before = phase;
+        for (int silent = 0; silent < SILENT_SLICES && !join(SLICE); before = phase) {
+            silent = phase == before && before % 2 == 1 ? silent + 1 : 0;
+        }
     }
 
     private void accept(int count) {
