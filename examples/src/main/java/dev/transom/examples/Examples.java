@@ -69,12 +69,13 @@ public final class Examples {
         require(world.allReduce(complaint.length(), Op.MAX) == 0, complaint);
     }
 
-    /** Runs one pass to warm up, and returns the seconds that {@code iterations} more take. */
-    public static double timePasses(Communicator world, int iterations, Runnable pass) {
-        pass.run();
-        long startNs = System.nanoTime();
-        try (ProgressLine progress = new ProgressLine(world, "passes", iterations)) {
-            for (int done = 0; done < iterations; done++) {
+    /** Runs {@code warmup} passes, and returns the seconds that {@code iterations} more take. */
+    public static double timePasses(Communicator world, int warmup, int iterations, Runnable pass) {
+        long passes = (long) warmup + iterations;
+        long startNs = 0;
+        try (ProgressLine progress = new ProgressLine(world, "passes", passes)) {
+            for (long done = 0; done < passes; done++) {
+                startNs = done == warmup ? System.nanoTime() : startNs;
                 progress.update(done);
                 pass.run();
             }

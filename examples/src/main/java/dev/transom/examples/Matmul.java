@@ -49,7 +49,7 @@ public final class Matmul implements RankMain {
         // Beyond 2^53 a double no longer holds every whole number, and the check is exact.
         Examples.requireRange("--iterations", iterations, 1, Math.min(1 << 24, (1L << 53) / size / size / size));
         try (Worker worker = new Worker(world)) {
-            double seconds = Examples.timePasses(world, iterations, worker::pass);
+            double seconds = Examples.timePasses(world, 1, iterations, worker::pass);
 
             long elements = (long) size * size;
             int tasks = worker.timesTaken.length;

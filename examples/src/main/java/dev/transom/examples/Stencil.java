@@ -26,8 +26,11 @@ public final class Stencil implements RankMain {
     @Option(names = "--radius", description = "Points in each arm of the star.")
     int radius = 2;
 
-    @Option(names = "--iterations", description = "Timed passes, which follow one that is not timed.")
+    @Option(names = "--iterations", description = "Timed passes.")
     int iterations = 200;
+
+    @Option(names = "--warmup", description = "Passes before those, while the JIT compiles.")
+    int warmup = 1;
 
     public static void main(String[] args) {
         Examples.main(new Stencil(), args);
@@ -36,14 +39,15 @@ public final class Stencil implements RankMain {
     @Override
     public void run(Communicator world) {
         Examples.require(iterations >= 1, "--iterations must be at least 1, not " + iterations);
+        Examples.require(warmup >= 0, "--warmup must be at least 0, not " + warmup);
         Examples.require(radius >= 1, "--radius must be at least 1, not " + radius);
         Examples.require(
                 size > 2L * radius && size <= MAX_SIZE,
                 "--size must be more than twice the radius and at most " + MAX_SIZE + ", not " + size);
         try (Band band = new Band(world)) {
-            double seconds = Examples.timePasses(world, iterations, band::pass);
+            double seconds = Examples.timePasses(world, warmup, iterations, band::pass);
 
-            double expected = 2 * (iterations + 1.0);
+            double expected = 2.0 * warmup + 2.0 * iterations;
             long points = Math.powExact(size - 2L * radius, 2);
             Examples.verify(world, band.countPointsNear(expected), points, "points are not " + expected);
             // A multiplication and an addition for each point of the star, and the increment, as the Kernels count.
@@ -68,7 +72,7 @@ public final class Stencil implements RankMain {
     }
 
     /**
-     * One rank's rows. They are arrays, whose loops the JIT vectorises best, and the window holds only the halo: the
+     * One rank's rows. They are arrays, whose loops the JIT vectorises best, and the window holds only halos: the
      * {@code radius} rows above the band, and as many below.
      */
     private final class Band implements AutoCloseable {
@@ -77,17 +81,20 @@ public final class Stencil implements RankMain {
         private final int end;
         private final Window window;
         private final double[][] in;
+
+        /** The interior columns alone. */
         private final double[][] out;
-        private final double[] left = new double[size];
-        private final double[] right = new double[size];
+
+        /** Passes take turns at two halos, so that a fast neighbour's next edges do not overwrite those being read. */
+        private int halo;
 
         Band(Communicator world) {
             this.world = world;
             first = firstRow(world.rank());
             end = firstRow(world.rank() + 1);
-            window = world.allocateWindow(2L * radius * size * Double.BYTES);
+            window = world.allocateWindow(2 * haloBytes());
             in = new double[end - first + 2 * radius][size];
-            out = new double[end - first][size];
+            out = new double[end - first][size - 2 * radius];
             for (int i = first; i < end; i++) {
                 for (int j = 0; j < size; j++) {
                     row(i)[j] = i + j;
@@ -106,7 +113,11 @@ public final class Stencil implements RankMain {
         /** Where row i lies in the halo of {@code rank}. */
         private long offset(int rank, int i) {
             int edge = i < firstRow(rank) ? firstRow(rank) : firstRow(rank + 1);
-            return ((long) i - edge + radius) * size * Double.BYTES;
+            return halo * haloBytes() + ((long) i - edge + radius) * size * Double.BYTES;
+        }
+
+        private long haloBytes() {
+            return 2L * radius * size * Double.BYTES;
         }
 
         void pass() {
@@ -116,16 +127,16 @@ public final class Stencil implements RankMain {
                 readHalo(first - 1 - k);
                 readHalo(end + k);
             }
-            for (int i = Math.max(first, radius); i < Math.min(end, size - radius); i++) {
-                for (int k = 1; k <= radius; k++) {
-                    addArms(i, k);
+            for (int i = first; i < end + radius; i++) {
+                if (i >= radius && i < Math.min(end, size - radius)) {
+                    addStar(i);
+                }
+                // No later star reaches back to this row, and it is still in the cache.
+                if (i - radius >= first) {
+                    increment(row(i - radius));
                 }
             }
-            for (int i = first; i < end; i++) {
-                increment(row(i));
-            }
-            // Nobody may put the next pass's edges while a neighbour still reads these.
-            world.barrier();
+            halo = 1 - halo;
         }
 
         /** Bands thinner than the radius need rows from beyond their neighbours, so any rank may want some. */
@@ -143,17 +154,34 @@ public final class Stencil implements RankMain {
             MemorySegment.copy(window.memory(), JAVA_DOUBLE, offset(world.rank(), i), row(i), 0, size);
         }
 
-        /** Adds the four points at distance k to each interior point of row i. */
-        private void addArms(int i, int k) {
-            // The JIT vectorises the loop only if it reads every array at the same index, hence the shifted copies.
-            System.arraycopy(row(i), 0, left, k, size - k);
-            System.arraycopy(row(i), k, right, 0, size - k);
-            double[] above = row(i - k);
-            double[] below = row(i + k);
+        private void addStar(int i) {
             double[] sums = out[i - first];
-            double weight = 1.0 / (2.0 * k * radius);
-            for (int j = radius; j < size - radius; j++) {
-                sums[j] += weight * ((below[j] - above[j]) + (right[j] - left[j]));
+            double[] centre = row(i);
+            // The JIT vectorises a loop only if it is short and its offsets are constants, so the usual radius has two.
+            if (radius == 2) {
+                addNearPoints(sums, row(i - 1), centre, row(i + 1));
+                addFarPoints(sums, row(i - 2), centre, row(i + 2));
+                return;
+            }
+            for (int k = 1; k <= radius; k++) {
+                double[] above = row(i - k);
+                double[] below = row(i + k);
+                double weight = 1.0 / (2.0 * k * radius);
+                for (int j = radius; j < size - radius; j++) {
+                    sums[j - radius] += weight * ((below[j] - above[j]) + (centre[j + k] - centre[j - k]));
+                }
+            }
+        }
+
+        private static void addNearPoints(double[] sums, double[] above, double[] centre, double[] below) {
+            for (int j = 0; j < sums.length; j++) {
+                sums[j] += 0.25 * ((below[j + 2] - above[j + 2]) + (centre[j + 3] - centre[j + 1]));
+            }
+        }
+
+        private static void addFarPoints(double[] sums, double[] above, double[] centre, double[] below) {
+            for (int j = 0; j < sums.length; j++) {
+                sums[j] += 0.125 * ((below[j + 2] - above[j + 2]) + (centre[j + 4] - centre[j]));
             }
         }
 
@@ -166,8 +194,8 @@ public final class Stencil implements RankMain {
         long countPointsNear(double expected) {
             long count = 0;
             for (int i = Math.max(first, radius); i < Math.min(end, size - radius); i++) {
-                for (int j = radius; j < size - radius; j++) {
-                    count += Math.abs(out[i - first][j] - expected) <= TOLERANCE ? 1 : 0;
+                for (double point : out[i - first]) {
+                    count += Math.abs(point - expected) <= TOLERANCE ? 1 : 0;
                 }
             }
             return count;

@@ -24,13 +24,16 @@ public final class Transpose implements RankMain {
     private static final int MAX_SIZE = 1 << 20;
 
     /** Rows of B in one accumulate: few enough for a strip to stay in the cache. */
-    private static final int STRIP_ROWS = 32;
+    private static final int STRIP_ROWS = 96;
 
     @Option(names = "--size", description = "Elements along each side of the matrices.")
     int size = 2000;
 
-    @Option(names = "--iterations", description = "Timed passes, which follow one that is not timed.")
+    @Option(names = "--iterations", description = "Timed passes.")
     int iterations = 50;
+
+    @Option(names = "--warmup", description = "Passes before those, while the JIT compiles.")
+    int warmup = 1;
 
     public static void main(String[] args) {
         Examples.main(new Transpose(), args);
@@ -40,9 +43,11 @@ public final class Transpose implements RankMain {
     public void run(Communicator world) {
         Examples.requireRange("--size", size, 1, MAX_SIZE);
         // Beyond 2^53 a double no longer holds every whole number, and the check is exact.
-        Examples.requireRange("--iterations", iterations, 1, Math.min(1 << 24, (1L << 52) / size / size));
+        long mostPasses = Math.min(1 << 24, (1L << 52) / size / size);
+        Examples.requireRange("--warmup", warmup, 0, mostPasses / 2);
+        Examples.requireRange("--iterations", iterations, 1, mostPasses / 2);
         try (Band band = new Band(world)) {
-            double seconds = Examples.timePasses(world, iterations, band::pass);
+            double seconds = Examples.timePasses(world, warmup, iterations, band::pass);
 
             long elements = (long) size * size;
             Examples.verify(world, band.countRightElements(), elements, "elements differ from the formula");
@@ -120,21 +125,34 @@ public final class Transpose implements RankMain {
 
         /** Copies columns of A into rows of the strip, and adds 1 to them. */
         private void turnColumns(int from, int count) {
-            for (int i = 0; i < height; i++) {
-                double[] row = a[i];
+            int i = 0;
+            // Four rows at once keep four cache misses under way, and fill the strip's lines in fewer visits.
+            for (; i + 4 <= height; i += 4) {
+                double[] a0 = a[i];
+                double[] a1 = a[i + 1];
+                double[] a2 = a[i + 2];
+                double[] a3 = a[i + 3];
+                for (int j = from, at = i; j < from + count; j++, at += height) {
+                    strip[at] = a0[j]++;
+                    strip[at + 1] = a1[j]++;
+                    strip[at + 2] = a2[j]++;
+                    strip[at + 3] = a3[j]++;
+                }
+            }
+            for (; i < height; i++) {
                 for (int j = 0; j < count; j++) {
-                    strip[j * height + i] = row[from + j]++;
+                    strip[j * height + i] = a[i][from + j]++;
                 }
             }
         }
 
         long countRightElements() {
             MemorySegment rows = b.memory();
-            double passes = iterations + 1.0;
+            double passes = warmup + iterations;
             long count = 0;
             for (int i = 0; i < height; i++) {
                 for (int j = 0; j < size; j++) {
-                    double expected = ((double) size * (first + i) + j) * passes + iterations * passes / 2;
+                    double expected = ((double) size * (first + i) + j) * passes + (passes - 1) * passes / 2;
                     count += rows.get(JAVA_DOUBLE, offset(i, j)) == expected ? 1 : 0;
                 }
             }

@@ -57,7 +57,7 @@ public final class Bfs implements RankMain {
         Graph graph = new Graph(file == null ? Kronecker.edges(scale) : readAndShare(world, file));
         int ownVertices = Math.ceilDiv(graph.vertices() - world.rank(), world.size());
         try (Window labels = world.allocateWindow((long) ownVertices * Long.BYTES)) {
-            double seconds = Examples.timePasses(world, iterations, () -> search(world, graph, labels));
+            double seconds = Examples.timePasses(world, 1, iterations, () -> search(world, graph, labels));
 
             int[] levels = graph.levels();
             long right = IntStream.range(0, ownVertices)
