@@ -1,4 +1,4 @@
-/* What the MPI versions of the examples share. */
+/* What the MPI versions of the examples and of the collectives share. */
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -26,7 +26,7 @@ static inline double time_passes(long iterations, void (*pass)(void)) {
 }
 
 /* Prints the rate if the ranks together have found all things to be right, and returns the exit status. */
-static int finish(MPI_Win *window, long right, long total, double rate, const char *unit) {
+static inline int finish(MPI_Win *window, long right, long total, double rate, const char *unit) {
   MPI_Allreduce(MPI_IN_PLACE, &right, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
   if (rank == 0 && right == total) printf("rate: %.4f %s\n", rate, unit);
   if (rank == 0 && right != total) fprintf(stderr, "wrong result: %ld of %ld\n", total - right, total);

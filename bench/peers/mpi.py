@@ -40,6 +40,12 @@ def output(*command):
     return done.stdout
 
 
+def figures(*command):
+    """Runs a benchmark, and returns its rows: for each name, a value and a unit."""
+    rows = (line.split() for line in output(*command).splitlines())
+    return {row[0]: (float(row[1]), row[2]) for row in rows if len(row) == 3 and row[2] in ("ns", "Mops/s", "MB/s")}
+
+
 def command(library, settings, source, ranks, bound=True):
     """Builds the C program of that name, and returns what starts it. Bound ranks get a core each."""
     prefix = INSTALLS / library

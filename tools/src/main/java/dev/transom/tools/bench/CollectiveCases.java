@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import dev.transom.Communicator;
 import dev.transom.DataType;
 import dev.transom.Op;
+import dev.transom.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -22,6 +23,18 @@ final class CollectiveCases {
         this.bytes = bytes;
         sources = arena.allocate(bytes * world.size(), Long.BYTES).fill((byte) (world.rank() + 1));
         results = arena.allocate(bytes * world.size(), Long.BYTES);
+    }
+
+    /** Checked by a count in rank 1's part of {@code window}, which is complete only once all have arrived. */
+    static SweepCase barrier(Communicator world, Window window) {
+        return new SweepCase("barrier", 0, 1, true, world::barrier, () -> {
+            long before = window.getLong(1, 0);
+            world.barrier();
+            window.accumulateLong(1, 0, 1, Op.SUM);
+            window.flush(1);
+            world.barrier();
+            SweepRank.require(window.getLong(1, 0) == before + world.size(), "barrier");
+        });
     }
 
     List<SweepCase> all() {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * Each rank's program for the sweep: many operations at many sizes, to find cliffs. All run in one JVM and through one
@@ -69,6 +70,9 @@ public final class SweepRank {
                 dynamic.attach(0, borrowed.memory());
             }
             world.barrier();
+            Stream.of(CollectiveCases.barrier(world, allocated))
+                    .filter(this::isWanted)
+                    .forEach(this::measure);
             for (long bytes : SIZES) {
                 try (Arena shared = Arena.ofShared();
                         Arena confined = Arena.ofConfined()) {
