@@ -57,7 +57,7 @@ class ScriptTest {
         Result result =
                 run("exec", "-cp", "a", "--jvm-option", "-Da=b c", "--jvm-option=-Xmx1g", "A", "--jvm-option=-no");
 
-        assertThat(result.out().lines().takeWhile(word -> !word.equals("-cp")).skip(1))
+        assertThat(result.out().lines().takeWhile(word -> !word.equals("-cp")).skip(2))
                 .containsExactly("-Da=b c", "-Xmx1g");
     }
 
