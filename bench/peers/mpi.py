@@ -27,8 +27,9 @@ PEERS = {
 }
 
 # MPI launchers listen on every interface, so they get a network of their own with loopback alone.
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh",
-            "env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
+ISOLATED = ["unshare", "--map-root-user", "--net", "env", "OMPI_ALLOW_RUN_AS_ROOT=1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "sh", "-c", 'ip link set lo up mtu "$0" && exec env "$@"']
+LOOPBACK_MTU = 65536
 
 
 def output(*command):
@@ -46,7 +47,7 @@ def figures(*command):
     return {row[0]: (float(row[1]), row[2]) for row in rows if len(row) == 3 and row[2] in ("ns", "Mops/s", "MB/s")}
 
 
-def command(library, settings, source, ranks, bound=True):
+def command(library, settings, source, ranks, bound=True, mtu=LOOPBACK_MTU):
     """Builds the C program of that name, and returns what starts it. Bound ranks get a core each."""
     prefix = INSTALLS / library
     if not (prefix / "bin/mpiexec").exists():
@@ -56,4 +57,4 @@ def command(library, settings, source, ranks, bound=True):
     output("gcc", "-O3", "-march=native", HERE / f"{source}.c", "-o", program, f"-I{prefix}/include",
            f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib,--allow-shlib-undefined", "-lmpi")
     placement = ["--bind-to", "core"] if bound else ["--oversubscribe"] if library == "openmpi" else []
-    return [*ISOLATED, *settings.split(), prefix / "bin/mpiexec", "-n", ranks, *placement, program]
+    return [*ISOLATED, mtu, *settings.split(), prefix / "bin/mpiexec", "-n", ranks, *placement, program]
