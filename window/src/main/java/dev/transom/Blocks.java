@@ -2,8 +2,10 @@ package dev.transom;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static org.agrona.BitUtil.CACHE_LINE_LENGTH;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /**
  * Copies between segments. A single word is a load and a store, several times faster than a bulk copy.
@@ -14,6 +16,14 @@ import java.lang.foreign.MemorySegment;
  */
 final class Blocks {
     private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
+
+    /**
+     * Stores a multiple of this apart fall into few cache sets. When many wait, the lines fetched for them evict each
+     * other before they are written. A fence after a few took a column of 1,024 longs from 9 us to 3.
+     */
+    private static final int SAME_SET_STRIDE = 512;
+
+    private static final int BLOCKS_PER_FENCE = 12;
 
     private Blocks() {}
 
@@ -34,6 +44,40 @@ final class Blocks {
     }
 
     static void copy(
+            MemorySegment from,
+            long fromOffset,
+            long fromStride,
+            MemorySegment to,
+            long toOffset,
+            long toStride,
+            long blockBytes,
+            long blocks) {
+        boolean sharesSets = toStride % SAME_SET_STRIDE == 0 && blockBytes <= CACHE_LINE_LENGTH;
+        long done = 0;
+        for (; sharesSets && blocks - done > BLOCKS_PER_FENCE; done += BLOCKS_PER_FENCE) {
+            copyEach(
+                    from,
+                    fromOffset + done * fromStride,
+                    fromStride,
+                    to,
+                    toOffset + done * toStride,
+                    toStride,
+                    blockBytes,
+                    BLOCKS_PER_FENCE);
+            VarHandle.fullFence();
+        }
+        copyEach(
+                from,
+                fromOffset + done * fromStride,
+                fromStride,
+                to,
+                toOffset + done * toStride,
+                toStride,
+                blockBytes,
+                blocks - done);
+    }
+
+    private static void copyEach(
             MemorySegment from,
             long fromOffset,
             long fromStride,
