@@ -56,8 +56,8 @@ final class InFlight {
         return fetches > 0;
     }
 
-    /** Once it has run out, an eighth must come back first. Else each reply would free one request, to travel alone. */
-    boolean hasCredit() {
+    /** Returns whether there is any. Once it has run out an eighth must return, or each request would travel alone. */
+    boolean checkCredit() {
         starved = usedCredit >= (starved ? CREDIT_BYTES - CREDIT_BYTES / 8 : CREDIT_BYTES);
         return !starved;
     }

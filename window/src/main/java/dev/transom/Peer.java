@@ -70,7 +70,7 @@ final class Peer {
             Link open = clearLink();
             if (open == null || bytes == 0 || bytes > RequestWriter.maxSmallBytes(open)) {
                 return false;
-            } else if (action.fetches && !inFlight.hasCredit()) {
+            } else if (action.fetches && !inFlight.checkCredit()) {
                 return false;
             }
             writer.writeAccess(open, route.exposure, action, offset, source, 0, (int) bytes);
@@ -251,7 +251,7 @@ final class Peer {
     private boolean send(Link open, Operation operation) {
         boolean signals = operation.signalOffset != Operation.NO_SIGNAL;
         do {
-            if (open.isCongested() || ((operation.followed || operation.action.fetches) && !inFlight.hasCredit())) {
+            if (open.isCongested() || ((operation.followed || operation.action.fetches) && !inFlight.checkCredit())) {
                 return false;
             } else if (signals && operation.bytes == 0) {
                 break;

@@ -41,6 +41,14 @@ class LossTest {
         Transom.runLocal(6, config, world -> new CheckedTraffic(world, 150_000).run(5));
     }
 
+    /** The smallest socket buffer makes datagrams short enough to leave in trains. */
+    @Test
+    void resultsAreExactWhenDatagramsAreLostFromTrains() {
+        Config config = Topology.UDP.config().socketBuffer(1 << 16).build();
+        Statistics traffic = TestJob.of(3, config).loss(0.05).run(world -> new CheckedTraffic(world, 150_000).run(5));
+        assertThat(traffic.retransmits()).isPositive();
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"UDP", "MIXED"})
     void nothingIsAppliedTwiceOrOutOfOrderWhenDatagramsAre(Topology topology) {

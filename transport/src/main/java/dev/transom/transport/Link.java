@@ -21,7 +21,7 @@ public final class Link {
 
     private static final int FRAME_HEADER_BYTES = FrameHeaderEncoder.ENCODED_LENGTH;
 
-    /** A long burst leaves in parts, so that the target applies one while the origin writes the next. */
+    /** A long stream leaves in parts, so that the target applies one while the origin writes the next. */
     public static final int MAX_BATCH_RECORDS = 384;
 
     private static final int MIN_CLAIM_BYTES = 4096;
@@ -122,7 +122,7 @@ public final class Link {
         if (records > 0 && !congested) {
             seal();
         }
-        network.flush();
+        network.sendHeld();
     }
 
     /** A record that all but fills a frame is written straight into the network's memory, which saves a copy. */

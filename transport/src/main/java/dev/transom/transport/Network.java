@@ -52,7 +52,7 @@ public interface Network extends AutoCloseable {
     }
 
     /** Sends any full frames that were held back to leave with those that follow. {@link #poll} does so too. */
-    default void flush() {}
+    default void sendHeld() {}
 
     /** Runs one duty cycle, and returns how many frames it passed to {@code receiver}. */
     int poll(long nowNs, Receiver receiver);

@@ -104,7 +104,7 @@ class LinkTest {
                 (_, method, arguments) -> switch (method.getName()) {
                     case "offer" -> offer((Frame) arguments[1], (int) arguments[2]);
                     case "maxFrameBytes" -> FRAME_BYTES;
-                    case "connect", "disconnect", "flush" -> true;
+                    case "connect", "disconnect", "sendHeld" -> true;
                     default -> throw new UnsupportedOperationException(method.getName());
                 });
     }

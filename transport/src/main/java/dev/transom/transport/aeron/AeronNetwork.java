@@ -148,14 +148,14 @@ public final class AeronNetwork implements Network {
     }
 
     @Override
-    public void flush() {
+    public void sendHeld() {
         sockets.train.depart();
     }
 
     @Override
     public int poll(long nowNs, Receiver receiver) {
         int frames = cycle(nowNs, receiver);
-        flush();
+        sendHeld();
         return frames;
     }
 
@@ -200,7 +200,7 @@ public final class AeronNetwork implements Network {
         if (driver != null) {
             sockets.nowNs = nanoTime();
             driver.cycle();
-            flush();
+            sendHeld();
         }
     }
 

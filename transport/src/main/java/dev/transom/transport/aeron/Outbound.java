@@ -2,6 +2,7 @@ package dev.transom.transport.aeron;
 
 import static io.aeron.protocol.DataHeaderFlyweight.HEADER_LENGTH;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.Objects.requireNonNull;
 
 import io.aeron.driver.DriverConductorProxy;
 import io.aeron.driver.MediaDriver;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.PortUnreachableException;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
@@ -43,13 +43,14 @@ final class Outbound extends SendChannelEndpoint {
 
     private final Sockets sockets;
     private final int termBytes;
-    private final int fullBytes;
-    private final Consumer<ByteBuffer> wire = this::write;
+    private final int mtuBytes;
     private final ByteBuffer setup = ByteBuffer.allocateDirect(SetupFlyweight.HEADER_LENGTH);
     private final ByteBuffer heartbeat = ByteBuffer.allocateDirect(HEADER_LENGTH);
     private final DataHeaderFlyweight heartbeatHeader = new DataHeaderFlyweight(heartbeat);
 
-    private @Nullable SegmentOption segmentation;
+    /** Set when Aeron opens the socket, before any other use. */
+    private @Nullable Wire wire;
+
     private long offeredPosition;
     private long sentPosition;
     private long confirmedPosition = -1;
@@ -58,8 +59,6 @@ final class Outbound extends SendChannelEndpoint {
     private long foundEmptyNs;
     private long lossForgottenAtNs;
     private boolean expectsAnswer = true;
-    private boolean refused;
-    private boolean muted;
     private volatile boolean readable;
 
     long datagramsReceived;
@@ -78,7 +77,7 @@ final class Outbound extends SendChannelEndpoint {
         super(channel, status, context);
         this.rank = rank;
         this.termBytes = termBytes;
-        fullBytes = mtuBytes + sockets.seals.addedBytes();
+        this.mtuBytes = mtuBytes;
         this.sockets = sockets;
         foundEmptyNs = sockets.nowNs - READ_INTERVAL_NS;
         lossForgottenAtNs = sockets.nowNs;
@@ -97,7 +96,7 @@ final class Outbound extends SendChannelEndpoint {
     }
 
     boolean hasUnsent() {
-        return sentPosition < offeredPosition && !muted;
+        return sentPosition < offeredPosition && !wire().muted;
     }
 
     long sentPosition() {
@@ -105,15 +104,15 @@ final class Outbound extends SendChannelEndpoint {
     }
 
     boolean isSettled() {
-        return confirmedPosition >= offeredPosition || refused || muted;
+        return confirmedPosition >= offeredPosition || wire().refused || wire().muted;
     }
 
     boolean isRefused() {
-        return refused;
+        return wire().refused;
     }
 
     void mute() {
-        muted = true;
+        wire().muted = true;
     }
 
     long quietNs(long nowNs) {
@@ -139,10 +138,12 @@ final class Outbound extends SendChannelEndpoint {
     public void openDatagramChannel(AtomicCounter status) {
         super.openDatagramChannel(status);
         sockets.register(receiveDatagramChannel, () -> readable = true);
-        if (Train.suits(fullBytes)) {
-            segmentation =
-                    SegmentOption.set(sendDatagramChannel.socket().getLocalPort(), connectAddress.getPort(), fullBytes);
-        }
+        wire = new Wire(
+                rank,
+                sockets,
+                sendDatagramChannel,
+                mtuBytes,
+                error -> onSendError(error, connectAddress, errorHandler));
     }
 
     @Override
@@ -182,10 +183,10 @@ final class Outbound extends SendChannelEndpoint {
                     sockets.onReceived();
                 }
                 expectsAnswer = false;
-                return muted ? null : connectAddress;
+                return wire().muted ? null : connectAddress;
             }
         } catch (PortUnreachableException e) {
-            refused = true;
+            wire().refused = true;
         } catch (IOException e) {
             errorHandler.onError(e);
         }
@@ -232,7 +233,7 @@ final class Outbound extends SendChannelEndpoint {
     }
 
     private boolean needsProbe() {
-        return confirmedPosition < sentPosition && !muted;
+        return confirmedPosition < sentPosition && !wire().muted;
     }
 
     private boolean isLossy() {
@@ -247,46 +248,10 @@ final class Outbound extends SendChannelEndpoint {
 
     private int transmit(ByteBuffer datagram) {
         int length = datagram.remaining();
-        if (muted) {
-            return length;
-        } else if (sockets.seals.prefersParts(length) && !sockets.isTapped() && segmentation == null) {
-            sockets.datagramsSent++;
-            return write(sockets.seals.sealDataInParts(rank, datagram)) ? length : 0;
-        }
-        ByteBuffer sealed = sockets.seals.sealData(rank, datagram);
-        boolean gone = !sockets.passes(rank, sealed, wire)
-                || (segmentation != null && sockets.train.add(wire, sealed, fullBytes))
-                || write(sealed);
-        return gone ? length : 0;
+        return wire().send(datagram) ? length : 0;
     }
 
-    private boolean write(ByteBuffer datagram) {
-        try {
-            return sendDatagramChannel.write(datagram) > 0;
-        } catch (IOException e) {
-            onWriteError(e);
-            return false;
-        }
-    }
-
-    private boolean write(ByteBuffer[] parts) {
-        try {
-            return sendDatagramChannel.write(parts) > 0;
-        } catch (IOException e) {
-            onWriteError(e);
-            return false;
-        }
-    }
-
-    private void onWriteError(IOException error) {
-        if (error instanceof PortUnreachableException) {
-            refused = true;
-        } else if (segmentation != null && sendDatagramChannel.isOpen()) {
-            // A narrower path, a tunnel or a device without checksum offload refuses segments, and takes datagrams.
-            segmentation.clear();
-            segmentation = null;
-        } else {
-            onSendError(error, connectAddress, errorHandler);
-        }
+    private Wire wire() {
+        return requireNonNull(wire);
     }
 }

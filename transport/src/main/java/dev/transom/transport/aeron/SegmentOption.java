@@ -40,6 +40,14 @@ final class SegmentOption {
         if (open == null) {
             return null;
         }
+        try {
+            return setOnOneOf(open, localPort, remotePort, segmentBytes);
+        } catch (LinkageError noSuchFunction) {
+            return null;
+        }
+    }
+
+    private static @Nullable SegmentOption setOnOneOf(String[] open, int localPort, int remotePort, int segmentBytes) {
         int[] matches = Arrays.stream(open)
                 .mapToInt(Integer::parseInt)
                 .filter(descriptor -> portOf(Libc.GETSOCKNAME, descriptor) == localPort
@@ -57,7 +65,12 @@ final class SegmentOption {
     private boolean setTo(int segmentBytes) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment value = arena.allocateFrom(JAVA_INT, segmentBytes);
-            return (int) Libc.SETSOCKOPT.invokeExact(descriptor, SOL_UDP, UDP_SEGMENT, value, Integer.BYTES) == 0;
+            MemorySegment length = arena.allocateFrom(JAVA_INT, Integer.BYTES);
+            // A sandbox may accept an option that it ignores, so the value is read back.
+            return (int) Libc.SETSOCKOPT.invokeExact(descriptor, SOL_UDP, UDP_SEGMENT, value, Integer.BYTES) == 0
+                    && (int) Libc.GETSOCKOPT.invokeExact(descriptor, SOL_UDP, UDP_SEGMENT, value.fill((byte) 0), length)
+                            == 0
+                    && value.get(JAVA_INT, 0) == segmentBytes;
         } catch (Throwable e) {
             throw new LinkageError("setsockopt could not be called", e);
         }
@@ -80,6 +93,7 @@ final class SegmentOption {
     private static final class Libc {
         static final MethodHandle GETSOCKNAME = function("getsockname", JAVA_INT, ADDRESS, ADDRESS);
         static final MethodHandle GETPEERNAME = function("getpeername", JAVA_INT, ADDRESS, ADDRESS);
+        static final MethodHandle GETSOCKOPT = function("getsockopt", JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, ADDRESS);
         static final MethodHandle SETSOCKOPT = function("setsockopt", JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT);
 
         @SuppressWarnings("restricted")

@@ -12,7 +12,7 @@ final class Train {
     /** What one write can take, over IPv4 too. */
     private static final int MAX_BYTES = 65_507;
 
-    /** The kernel's limit, before Linux 6.9. */
+    /** The most that udp(7) allows in one write. */
     private static final int MAX_DATAGRAMS = 64;
 
     private final ByteBuffer bytes = ByteBuffer.allocateDirect(MAX_BYTES);
@@ -46,8 +46,11 @@ final class Train {
         Consumer<ByteBuffer> to = wire;
         if (to != null) {
             wire = null;
-            to.accept(bytes.flip());
-            bytes.clear();
+            try {
+                to.accept(bytes.flip());
+            } finally {
+                bytes.clear();
+            }
         }
     }
 }

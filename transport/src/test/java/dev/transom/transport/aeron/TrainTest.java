@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class TrainTest {
     private final Train train = new Train();
@@ -40,6 +42,7 @@ class TrainTest {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
     void theKernelCutsAWriteIntoDatagramsUntilTheOptionIsCleared() throws IOException {
         try (DatagramChannel receiver = DatagramChannel.open();
                 DatagramChannel sender = DatagramChannel.open()) {
@@ -49,7 +52,7 @@ class TrainTest {
             int to = receiver.socket().getLocalPort();
             assertThat(SegmentOption.set(to, from, 100)).isNull();
 
-            SegmentOption option = requireNonNull(SegmentOption.set(from, to, 100));
+            SegmentOption option = requireNonNull(SegmentOption.set(from, to, 100), "needs --enable-native-access");
             sender.write(ByteBuffer.allocate(250));
             option.clear();
             sender.write(ByteBuffer.allocate(250));
