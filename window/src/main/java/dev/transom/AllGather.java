@@ -6,12 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** Bruck's all-gather: in each round a rank passes on all the pieces that it has, and so doubles them. */
 final class AllGather extends Collective {
     private final Pieces pieces;
-    private final boolean equal;
 
     AllGather(Group group, Call call, MemorySegment source, MemorySegment result, long @Nullable [] sizes) {
         super(group);
         pieces = new Pieces(group.size, source.byteSize(), sizes);
-        equal = sizes == null;
+
         Checks.requireReadable(source, "source");
         Checks.requireSize(source, pieces.bytes(group.self), "source");
         Checks.requireWritable(result, "result");
@@ -23,7 +22,7 @@ final class AllGather extends Collective {
 
     @Override
     long inlineBytes() {
-        return equal ? inlineIfSmall(pieces.bytes(0)) : NOT_INLINE;
+        return pieces.equal ? inlineIfSmall(pieces.bytes(0)) : NOT_INLINE;
     }
 
     @Override

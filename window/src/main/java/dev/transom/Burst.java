@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers a stream of scalar accumulates on one direct {@link Route}, as the message path does in its frames. Only the
- * window's creator begins, feeds and ends it. Any other use of the route, and every duty cycle, applies what it holds.
+ * window's creator begins and feeds it. Any other use of the route, and every duty cycle, applies what it holds.
  *
  * <p>One by one, each takes a stripe lock and waits for its own cache miss, about 80 ns. Gathered by lock, they share
  * both costs. Elements that overlap have the same lock, and so keep their order.
@@ -20,7 +20,7 @@ final class Burst implements Rank.Watcher {
 
     private static final int MAX_TRIAL_LENGTH = 1 << 16;
 
-    /** Accumulates that come further apart than this are no stream, and never wait here. */
+    /** Accumulates that come further apart than this are no stream, and begin no burst. */
     private static final long MAX_SPACING_NS = 500;
 
     private static final int PER_LOCK = 64;
@@ -38,7 +38,10 @@ final class Burst implements Rank.Watcher {
     /** What all the entries do. Null between bursts. */
     private volatile @Nullable Action action;
 
-    /** Another thread has applied the entries, and may now sleep or want the short way. */
+    /**
+     * Another thread has applied the entries, and may now sleep or want the short way. An add can cross that visit, so
+     * the burst stays among the rank's watchers until it ends.
+     */
     private volatile boolean visited;
 
     // These need the engine's lock.
@@ -88,7 +91,7 @@ final class Burst implements Rank.Watcher {
         entries[at + 1] = bits;
         COUNT.setRelease(added, lock, count + 1);
         if (count + 1 == PER_LOCK) {
-            empty(wanted, lock);
+            drain(wanted, lock);
         }
         return true;
     }
@@ -116,7 +119,8 @@ final class Burst implements Rank.Watcher {
         for (int lock = 0; lock < added.length; lock++) {
             apply(gathered, lock);
         }
-        if (route.isCreator()) {
+        // A creator that is asleep or gone is not in the middle of an add, and its next will see the visit.
+        if (route.isCreator() || route.creator.getState() != Thread.State.RUNNABLE) {
             end();
         } else if (route.isClosed()) {
             action = null;
@@ -140,7 +144,7 @@ final class Burst implements Rank.Watcher {
         route.reopenShortWay(paidOff ? 0 : trialLength);
     }
 
-    private void empty(Action gathered, int lock) {
+    private void drain(Action gathered, int lock) {
         engine.lock.lock();
         try {
             apply(gathered, lock);

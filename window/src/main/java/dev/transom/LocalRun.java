@@ -2,6 +2,7 @@ package dev.transom;
 
 import dev.transom.transport.host.Uninterrupted;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -76,11 +77,11 @@ final class LocalRun {
     }
 
     SortedMap<Integer, Thread> threads() {
-        return threads;
+        return Collections.unmodifiableSortedMap(threads);
     }
 
     Map<Integer, Transom> joined() {
-        return joined;
+        return Collections.unmodifiableMap(joined);
     }
 
     /** Causes first: a rank that only noticed another's failure may have ended sooner. */

@@ -28,7 +28,7 @@ final class LockTable {
         static final List<Step> ALL = List.of(values());
     }
 
-    // Any other result is the member that abandoned the lock since this one was last told.
+    // A result that is neither of these is the member that abandoned the lock since this one was last told.
     static final long GRANTED = -1;
     static final long BUSY = -2;
 

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How a buffer is cut into one piece per member, end to end. Immutable. */
 final class Pieces {
+    /** Whether no sizes were given, so that every rank knows all pieces to be alike. */
+    final boolean equal;
+
     private final long[] starts;
 
     /** Of the given {@code sizes}, or else of {@code equalBytes} each. */
@@ -15,6 +18,7 @@ final class Pieces {
         if (sizes != null && sizes.length != members) {
             throw new IllegalArgumentException(sizes.length + " sizes were given for " + members + " ranks");
         }
+        equal = sizes == null;
         starts = new long[members + 1];
         for (int member = 0; member < members; member++) {
             long bytes = sizes == null ? equalBytes : sizes[member];

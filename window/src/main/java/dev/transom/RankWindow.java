@@ -144,6 +144,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
     @Override
     public void post(int... origins) {
         own.requireOpen();
+        own.settleBurst();
         epochs.post(origins);
     }
 

@@ -9,7 +9,6 @@ final class RootedTransfer extends Collective {
     private final int root;
     private final int position;
     private final Pieces pieces;
-    private final boolean equal;
 
     /** The pieces of this rank and of those below it, by distance. */
     private MemorySegment[] held = {};
@@ -22,7 +21,7 @@ final class RootedTransfer extends Collective {
         position = gathers ? Trees.inwardPosition(group, root) : Trees.outwardPosition(group, root);
         long ownBytes = (gathers ? source : result).byteSize();
         pieces = new Pieces(group.size, ownBytes, sizes);
-        equal = sizes == null;
+
         if (gathers || position == 0) {
             Checks.requireReadable(source, "source");
             Checks.requireSize(source, gathers ? pieces.bytes(group.self) : pieces.totalBytes(), "source");
@@ -38,7 +37,7 @@ final class RootedTransfer extends Collective {
 
     @Override
     long inlineBytes() {
-        return equal ? inlineIfSmall(gathers ? pieces.bytes(0) : pieces.totalBytes()) : NOT_INLINE;
+        return pieces.equal ? inlineIfSmall(gathers ? pieces.bytes(0) : pieces.totalBytes()) : NOT_INLINE;
     }
 
     @Override

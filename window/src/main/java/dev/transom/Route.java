@@ -38,7 +38,7 @@ final class Route {
     private final long size;
     private final long writableSize;
 
-    /** The same as {@link #memory} and {@link #peer}, until the target fails or the window closes. */
+    /** The same as {@link #memory} and {@link #peer}, until the target fails or the window closes, and between bursts. */
     private @Nullable WindowMemory openMemory;
 
     private @Nullable Peer openPeer;
@@ -51,7 +51,7 @@ final class Route {
     /** Whether direct stores may still be in the processor's buffer. Only the window's creator clears or trusts it. */
     private boolean unfenced;
 
-    private final long creatorId = Thread.currentThread().threadId();
+    final Thread creator = Thread.currentThread();
 
     private int accumulatesUntilBurst = Burst.MIN_LENGTH;
     private volatile @Nullable Burst burst;
@@ -259,7 +259,8 @@ final class Route {
     void checkTarget(Action action, long offset, long extent, long bytes, long placementBits) {
         boolean aligned = ((offset | placementBits) & action.alignmentMask) == 0;
         if (closed || !aligned || !fits(offset, extent, action.writes ? writableSize : size)) {
-            throw refusal(action, offset, extent, bytes, placementBits);
+            requireOpen();
+            throw Rejections.atCall(this, action, offset, extent, bytes, placementBits);
         }
     }
 
@@ -291,6 +292,12 @@ final class Route {
         }
         rank.collectStashed();
         callbacks.run();
+        Departure expelled =
+                !followed && Thread.currentThread().isInterrupted() ? rank.failureOf(rank.worldRank()) : null;
+        if (expelled != null) {
+            // Somebody is stopping this rank, whose loop of writes may never come to a flush.
+            throw Rank.peerFailed(expelled);
+        }
     }
 
     /** As {@link #submit}, for a caller that is about to wait for the answer. */
@@ -380,7 +387,7 @@ final class Route {
 
     /** Whether this thread made the window, and so may use the fields that only one thread can. */
     boolean isCreator() {
-        return Thread.currentThread().threadId() == creatorId;
+        return creator.equals(Thread.currentThread());
     }
 
     private void tryBurst(WindowMemory direct, Action action) {
@@ -421,20 +428,7 @@ final class Route {
         return (offset & (bytes - 1)) == 0 && fits(offset, bytes, writableSize);
     }
 
-    private static boolean fits(long offset, long bytes, long limit) {
+    static boolean fits(long offset, long bytes, long limit) {
         return offset >= 0 && offset <= limit - bytes;
-    }
-
-    private RuntimeException refusal(Action action, long offset, long extent, long bytes, long placementBits) {
-        requireOpen();
-        if (!fits(offset, extent, size)) {
-            return new IndexOutOfBoundsException(extent + " bytes at offset " + offset + " do not fit the window of "
-                    + this + (size == Long.MAX_VALUE ? "" : ", which has " + size + " bytes"));
-        } else if (action.writes && isReadOnly()) {
-            return new IllegalArgumentException("the window of " + this + " is read-only");
-        }
-        Checks.requireWholeElements(placementBits, bytes, action.type);
-        return new IllegalArgumentException("offset " + offset + " is not a multiple of " + action.type.byteSize()
-                + ", as an atomic operation on type " + action.type + " needs");
     }
 }

@@ -54,15 +54,20 @@ final class TargetLock {
     }
 
     boolean acquire(boolean exclusive, long timeoutNs) {
-        return (exclusive && table != null && data.openMemory() != null && table.takeUncontended(self))
+        return (exclusive && table != null && isUndisturbed() && table.takeUncontended(self))
                 || acquireInSteps(exclusive, timeoutNs);
     }
 
     /** On the message path it follows this thread's operations down the link, so it need not wait for them. */
     void unlock(boolean exclusive) {
-        if (!(exclusive && table != null && data.openMemory() != null && table.releaseUncontended(self))) {
+        if (!(exclusive && table != null && isUndisturbed() && table.releaseUncontended(self))) {
             release(Step.RELEASE);
         }
+    }
+
+    /** True only if neither this rank nor the target has failed, and the window is open. */
+    private boolean isUndisturbed() {
+        return data.openMemory() != null;
     }
 
     private boolean acquireInSteps(boolean exclusive, long timeoutNs) {

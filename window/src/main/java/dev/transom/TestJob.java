@@ -110,9 +110,9 @@ public final class TestJob {
      * Ends a rank as the death of its process would: it sends nothing more, not even what it has batched, and keeps its
      * locks. When this returns, every rank knows. The rank's thread is interrupted, and what it throws is ignored.
      *
-     * @throws IllegalStateException if the job is not running, or the rank has not joined yet
+     * @throws IllegalStateException if the rank has not joined yet
      */
-    public void kill(int rank) {
+    public synchronized void kill(int rank) {
         if (rank < 0 || rank >= ranks) {
             throw Group.noSuchMember(rank, ranks);
         }
@@ -125,9 +125,7 @@ public final class TestJob {
         if (run.failures().stream().noneMatch(failure -> failure.rank() == rank)) {
             killed.add(rank);
         }
-        victim.hangUp();
-        victim.giveUp(rank, "was killed by its test");
-        run.joined().values().forEach(witness -> witness.giveUp(rank, "was killed by its test"));
+        victim.kill("was killed by its test", run.joined().values());
         requireNonNull(run.threads().get(rank)).interrupt();
         meeting.excuse(rank);
     }

@@ -9,6 +9,7 @@ import dev.transom.transport.join.Joining;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -196,11 +197,19 @@ public final class Transom implements AutoCloseable {
 
     /** Makes every wait of this rank end, from any thread. */
     void expel(String reason) {
-        giveUp(rank.worldRank(), reason);
+        declareFailed(rank.worldRank(), reason);
     }
 
-    /** Has this rank take {@code failed} for dead, from any thread. */
-    void giveUp(int failed, String reason) {
+    /** Ends this rank with no goodbye, from any thread. The {@code witnesses} know before it can close its sockets. */
+    void kill(String reason, Collection<Transom> witnesses) {
+        rank.runLocked(() -> {
+            IntStream.range(0, world.size()).forEach(rank.engine.seat().network()::disconnect);
+            expel(reason);
+            witnesses.forEach(witness -> witness.declareFailed(rank.worldRank(), reason));
+        });
+    }
+
+    private void declareFailed(int failed, String reason) {
         rank.runLocked(() -> {
             if (!rank.engine.isClosed()) {
                 rank.engine.membership().declareFailed(failed, reason);
@@ -208,12 +217,6 @@ public final class Transom implements AutoCloseable {
                 rank.callbacks.handOver();
             }
         });
-    }
-
-    /** Stops all of this rank's datagrams for good, from any thread. */
-    void hangUp() {
-        rank.runLocked(() ->
-                IntStream.range(0, world.size()).forEach(rank.engine.seat().network()::disconnect));
     }
 
     private void observe(CallEvent.Kind kind, String name, Runnable wait) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Completion.</b> Without a request, a source is free when the call returns, and a destination is filled by the
  * next {@link #flush}, {@link #fence}, {@link #unlock} or {@link #complete}; a slow target can hold such a call back.
  * With a {@link Request} the call never blocks, and its buffers are lent until the request is done. Done means applied
- * at the target.
+ * at the target. Until then an operation may wait for others to go with it, on shared memory too.
  *
  * <p><b>Order.</b> One thread's overlapping operations apply in program order. Accumulates, fetches, signals and
  * compare-and-exchange are atomic per element against each other, and need offsets that are multiples of the element's

@@ -39,6 +39,7 @@ final class WordWait implements Condition {
         wait.condition = requireNonNull(condition, "condition");
         wait.index = -1;
         wait.check(own);
+        own.settleBurst();
         group.rank.await(wait, 0, timeoutNs, true);
         wait.group = null;
         wait.own = null;

@@ -33,6 +33,8 @@ class BurstTest {
                     () -> window.accumulateLong(0, 8, 1, Op.MAX),
                     () -> window.compareAndExchangeLong(0, 8, 0, 1),
                     () -> window.signal(0, 8, 1, Op.SUM),
+                    () -> window.waitUntil(8, any -> true),
+                    window::post,
                     () -> Threads.inParallel(1, other -> window.flush(0)));
             for (Runnable use : uses) {
                 long total = streamUntilSomeWait(window);

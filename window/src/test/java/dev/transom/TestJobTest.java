@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -106,6 +107,22 @@ class TestJobTest {
             tried.await();
             assertBlames(1, window::fence);
             assertThat(window.memory().get(JAVA_LONG, 0)).isZero();
+        });
+    }
+
+    @OnEveryPath
+    void aKillEndsARankThatOnlyWrites(Topology topology) {
+        TestJob job = topology.job(2);
+        job.run(world -> {
+            Window window = world.allocateWindow(8);
+            job.meet();
+            for (long i = 1; world.rank() == 1; i++) {
+                window.putLong(0, 0, i);
+                // An endless loop of plain stores need never look at the route again.
+                VarHandle.acquireFence();
+            }
+            assertThat(window.waitUntil(0, value -> value > 0)).isPositive();
+            job.kill(1);
         });
     }
 
