@@ -47,6 +47,7 @@ final class Burst implements Rank.Watcher {
     // These need the engine's lock.
     private final int[] applied;
     private long length;
+    // Only hints, which the creator uses without the lock.
     private int trialLength = MIN_LENGTH;
     private long trialStartNs;
 
@@ -61,22 +62,12 @@ final class Burst implements Rank.Watcher {
 
     /** Begins a burst if the trial's accumulates came fast enough, and returns the length of the next trial. */
     int onTrialEnd(Action last) {
-        engine.lock.lock();
-        try {
-            long nowNs = nanoTime();
-            if (nowNs - trialStartNs < trialLength * MAX_SPACING_NS && route.closeShortWay()) {
-                entries = entries.length > 0 ? entries : new long[added.length * PER_LOCK * 2];
-                length = 0;
-                visited = false;
-                action = last;
-                route.rank.watchLater(this);
-                engine.wakeSleeper();
-            }
-            trialStartNs = nowNs;
-            return trialLength;
-        } finally {
-            engine.lock.unlock();
+        long nowNs = nanoTime();
+        if (nowNs - trialStartNs < trialLength * MAX_SPACING_NS) {
+            begin(last);
         }
+        trialStartNs = nowNs;
+        return trialLength;
     }
 
     /** Returns false unless a burst of that action is under way and undisturbed. */
@@ -131,6 +122,22 @@ final class Burst implements Rank.Watcher {
     @Override
     public boolean isIdle() {
         return action == null;
+    }
+
+    private void begin(Action gathered) {
+        engine.lock.lock();
+        try {
+            if (route.closeShortWay()) {
+                entries = entries.length > 0 ? entries : new long[added.length * PER_LOCK * 2];
+                length = 0;
+                visited = false;
+                action = gathered;
+                route.rank.watchLater(this);
+                engine.wakeSleeper();
+            }
+        } finally {
+            engine.lock.unlock();
+        }
     }
 
     private void end() {

@@ -31,6 +31,11 @@ public final class RandomAccess implements RankMain {
     @Nullable
     Long updates;
 
+    @Option(
+            names = "--warmup",
+            description = "Updates before those, while the JIT compiles. Their second half undoes the first.")
+    long warmup;
+
     public static void main(String[] args) {
         Examples.main(new RandomAccess(), args);
     }
@@ -41,6 +46,7 @@ public final class RandomAccess implements RankMain {
         long words = 1L << scale;
         long total = updates == null ? 4 * words : updates;
         Examples.requireRange("--updates", total, 1, MAX_UPDATES);
+        Examples.requireRange("--warmup", warmup, 0, MAX_UPDATES);
         int rank = world.rank();
         int ranks = world.size();
         long ownWords = Math.ceilDiv(words - rank, ranks);
@@ -51,17 +57,11 @@ public final class RandomAccess implements RankMain {
             }
             table.fence();
 
+            applyAll(world, table, warmup / 2);
+            applyAll(world, table, warmup / 2);
+
             long startNs = System.nanoTime();
-            long first = total * rank / ranks;
-            long share = total * (rank + 1) / ranks - first;
-            try (ProgressLine progress = new ProgressLine(world, "updates", share)) {
-                long x = numberAt(first);
-                for (long done = 0; done < share; done += BATCH) {
-                    progress.update(done);
-                    x = update(table, ranks, x, (int) Math.min(BATCH, share - done));
-                }
-            }
-            table.fence();
+            applyAll(world, table, total);
             double seconds = (System.nanoTime() - startNs) / 1e9;
 
             undo(world, own, total);
@@ -76,6 +76,20 @@ public final class RandomAccess implements RankMain {
                     rate:         %,.2f million updates/s
                     """, total, scale, Examples.count(ranks, "rank"), words, total / seconds / 1e6);
         }
+    }
+
+    /** Collective. Applies the first {@code total} numbers of the sequence. */
+    private void applyAll(Communicator world, Window table, long total) {
+        long first = total * world.rank() / world.size();
+        long share = total * (world.rank() + 1) / world.size() - first;
+        try (ProgressLine progress = new ProgressLine(world, "updates", share)) {
+            long x = numberAt(first);
+            for (long done = 0; done < share; done += BATCH) {
+                progress.update(done);
+                x = update(table, world.size(), x, (int) Math.min(BATCH, share - done));
+            }
+        }
+        table.fence();
     }
 
     /** Applies the {@code count} numbers that follow {@code x}, and returns the last. */
