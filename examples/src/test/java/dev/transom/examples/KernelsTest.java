@@ -36,6 +36,9 @@ class KernelsTest {
             1 | transpose --size 1 --iterations 1            | all 1 elements are exact
             3 | transpose --size 100 --iterations 3          | all 10,000 elements are exact
             8 | transpose --size 5 --iterations 3            | all 25 elements are exact
+            3 | transpose --size 203 --warmup 0              | all 41,209 elements are exact
+            2 | stencil --size 20 --warmup 5 --iterations 2  | all 256 interior points are 14
+            3 | randomaccess --scale 10 --warmup 1001        | restores all 1,024 words
             1 | randomaccess --scale 10                      | restores all 1,024 words
             3 | randomaccess --scale 14                      | restores all 16,384 words
             8 | randomaccess --scale 2 --updates 100003      | restores all 4 words
@@ -126,6 +129,7 @@ class KernelsTest {
             stencil --size 4,             --size must be
             stencil --radius 0,           --radius must be
             stencil --iterations 0,       --iterations must be
+            stencil --warmup -1,          --warmup must be at least 0
             transpose --size 0,           --size must be from 1
             randomaccess --scale 64,      --scale must be from 0 to 40
             randomaccess --updates 0,     --updates must be from 1
