@@ -174,7 +174,7 @@ class HostsTest {
     }
 
     private static void assertFillsButNeverExceeds(int mtu, List<Packet> packets) {
-        assertThat(packets).noneMatch(Packet::isFragment);
+        assertThat(packets).noneMatch(packet -> packet.isFragment() || packet.length() > mtu);
         assertThat(packets.stream()
                         .filter(Packet::isUdp)
                         .filter(packet -> packet.length() > mtu - 64)

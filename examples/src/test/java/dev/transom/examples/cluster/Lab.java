@@ -36,7 +36,8 @@ final class Lab implements AutoCloseable {
             Host host = new Host("host" + i, addressOf(i), hostCount, true);
             login.shell("ip link add to-%s mtu %d up master bridge type veth peer name eth0 mtu %d netns %d"
                     .formatted(host.name, mtu, mtu, host.pid));
-            host.shell("ip address add %s/24 dev eth0; ip link set eth0 up".formatted(host.address));
+            // Trains are cut up as a network card would, so that captures and firewalls see what a cable carries.
+            host.shell("ip address add %s/24 dev eth0; ip link set eth0 gso_max_segs 1 up".formatted(host.address));
             hosts.add(host);
         }
     }

@@ -167,7 +167,9 @@ public final class AeronNetwork implements Network {
         sockets.unsettledCycles = Math.max(0, sockets.unsettledCycles - 1);
         endpoint.reading = true;
         try {
-            driver.cycle();
+            do {
+                driver.cycle();
+            } while (arrivals.holdsMore());
         } finally {
             endpoint.reading = false;
         }
@@ -356,7 +358,7 @@ public final class AeronNetwork implements Network {
             inboundByRank[rank] = inbound;
             try {
                 setUp("accept a link from rank " + rank, () -> {
-                    arrivals.accept(source);
+                    arrivals.accept(source, mtuBytes(rank));
                     createImage.run();
                     requireNonNull(driver).serveClient();
                     inbound.image = requireNonNull(subscription).imageBySessionId(rank);

@@ -19,7 +19,7 @@ final class Arrivals implements AutoCloseable {
     /** Up to this many, trying each is quicker than asking the kernel which has data. */
     private static final int MOST_TRIED = 3;
 
-    private record Source(DatagramChannel channel, InetSocketAddress address) {}
+    private record Source(DatagramChannel channel, InetSocketAddress address, boolean joinsReads) {}
 
     private final Listener listener;
     private final Sockets sockets;
@@ -27,6 +27,8 @@ final class Arrivals implements AutoCloseable {
     private final ArrayList<Source> sources = new ArrayList<>();
     private final ArrayDeque<Source> ready = new ArrayDeque<>();
     private final Consumer<SelectionKey> onReady = this::onReady;
+    private final ArrivedTrain train = new ArrivedTrain();
+    private @Nullable InetSocketAddress trainSender;
     private int next;
 
     Arrivals(Listener listener, Sockets sockets) throws IOException {
@@ -34,9 +36,11 @@ final class Arrivals implements AutoCloseable {
         this.sockets = sockets;
     }
 
-    void accept(InetSocketAddress peer) {
+    void accept(InetSocketAddress peer, int mtuBytes) {
         try {
-            Source source = new Source(listener.accept(peer), peer);
+            DatagramChannel channel = listener.accept(peer);
+            Offload offload = Train.suits(mtuBytes + sockets.seals.addedBytes()) ? Offload.of(channel) : null;
+            Source source = new Source(channel, peer, offload != null && offload.joinReads());
             sources.add(source);
             source.channel.register(selector, SelectionKey.OP_READ, source);
             sockets.register(source.channel, () -> {});
@@ -45,10 +49,18 @@ final class Arrivals implements AutoCloseable {
         }
     }
 
+    /** Whether datagrams have left their socket, and wait here where they wake nobody. */
+    boolean holdsMore() {
+        return train.hasNext();
+    }
+
     /** Reads one datagram, if there is one, and returns its sender. */
     @Nullable
     InetSocketAddress receive(ByteBuffer buffer) throws IOException {
-        if (sources.size() > MOST_TRIED) {
+        if (train.hasNext()) {
+            train.next(buffer);
+            return trainSender;
+        } else if (sources.size() > MOST_TRIED) {
             if (ready.isEmpty()) {
                 selector.selectNow(onReady);
             }
@@ -74,9 +86,16 @@ final class Arrivals implements AutoCloseable {
         ready.add((Source) key.attachment());
     }
 
-    private static boolean read(Source source, ByteBuffer buffer) throws IOException {
+    private boolean read(Source source, ByteBuffer buffer) throws IOException {
         try {
-            return source.channel.read(buffer.clear()) > 0;
+            if (!source.joinsReads) {
+                return source.channel.read(buffer.clear()) > 0;
+            } else if (!train.read(source.channel)) {
+                return false;
+            }
+            trainSender = source.address;
+            train.next(buffer);
+            return true;
         } catch (PortUnreachableException senderIsGone) {
             return false;
         }

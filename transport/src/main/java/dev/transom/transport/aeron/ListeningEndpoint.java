@@ -83,7 +83,7 @@ final class ListeningEndpoint extends ReceiveChannelEndpoint {
 
     /** Only new streams come to the listening socket itself, so it is seldom read. */
     private @Nullable InetSocketAddress read(ByteBuffer buffer) {
-        if (knocked || sockets.nowNs - listenAtNs >= 0) {
+        if ((knocked || sockets.nowNs - listenAtNs >= 0) && !arrivals.holdsMore()) {
             knocked = false;
             InetSocketAddress stranger = super.receive(buffer);
             listenAtNs = sockets.nowNs + (stranger == null ? LISTEN_INTERVAL_NS : LISTEN_INTERVAL_NS / 20);

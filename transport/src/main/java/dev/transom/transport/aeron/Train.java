@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Full datagrams for one socket that wait to leave in one write, which its {@link SegmentOption} cuts up again. One
+ * Full datagrams for one socket that wait to leave in one write, which the kernel cuts up again by {@link Offload}. One
  * serves all of a rank's sockets in turn. Needs the engine's lock.
  */
 final class Train {

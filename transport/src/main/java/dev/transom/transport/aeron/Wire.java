@@ -18,7 +18,7 @@ final class Wire {
     private final int fullBytes;
     private final Consumer<IOException> onError;
     private final Consumer<ByteBuffer> writer = this::write;
-    private @Nullable SegmentOption segmentation;
+    private @Nullable Offload segmentation;
 
     /** Whether the system has said that nobody listens. */
     boolean refused;
@@ -32,10 +32,8 @@ final class Wire {
         this.channel = channel;
         this.onError = onError;
         fullBytes = mtuBytes + sockets.seals.addedBytes();
-        if (Train.suits(fullBytes)) {
-            segmentation = SegmentOption.set(
-                    channel.socket().getLocalPort(), channel.socket().getPort(), fullBytes);
-        }
+        Offload offload = Train.suits(fullBytes) ? Offload.of(channel) : null;
+        segmentation = offload != null && offload.cutWrites(fullBytes) ? offload : null;
     }
 
     /** Returns false if the socket has no room. */
@@ -76,7 +74,7 @@ final class Wire {
         } else if (segmentation != null && channel.isOpen()) {
             // A narrower path, a tunnel or a device without checksum offload refuses segments, and takes datagrams.
             LOG.log(Level.INFO, "The link to rank " + rank + " goes on without segmentation offload, after " + error);
-            segmentation.clear();
+            segmentation.cutWrites(0);
             segmentation = null;
         } else {
             onError.accept(error);

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
  * Seals every datagram that a rank sends, and checks every one that it receives, before Aeron sees it. Not thread-safe.
  *
  * <pre>
- * encrypted:  ciphertext | tag (16 bytes) | number (8) | sender (4)
- * otherwise:  datagram   | token (8)      | number (8) | sender (4)
+ * encrypted:  ciphertext | tag (16 bytes) | number (8) | sender (2) | length of all this (2)
+ * otherwise:  datagram   | token (8)      | number (8) | sender (2) | length of all this (2)
  * </pre>
  *
  * <p>Keys and tokens differ by run of the job, sender, receiver and flow. A token costs next to nothing, and keeps out
  * whoever cannot read the traffic.
  */
 public final class Seals {
-    private static final int LABEL_BYTES = Long.BYTES + Integer.BYTES;
+    private static final int LABEL_BYTES = Long.BYTES + 2 * Character.BYTES;
     private static final int MAX_DATAGRAM_BYTES = 1 << 16;
 
     /** The most that a seal adds to a datagram. */
@@ -83,11 +83,8 @@ public final class Seals {
     /** As {@link #sealData} without the copy, for a gathering write. Only if this {@link #prefersParts}. */
     public ByteBuffer[] sealDataInParts(int rank, ByteBuffer datagram) {
         Lane lane = lane(outgoing, Flow.DATA, self, rank);
-        sealed.clear()
-                .putLong(lane.token)
-                .putLong(lane.nextNumber())
-                .putInt(self)
-                .flip();
+        sealed.clear().putLong(lane.token);
+        label(lane.nextNumber(), datagram.remaining());
         parts[0] = datagram;
         return parts;
     }
@@ -105,6 +102,11 @@ public final class Seals {
         return (senderOf(received) == rank && open(Flow.FEEDBACK, rank, received)) || reject();
     }
 
+    /** The length that the datagram before {@code end} says it has, which nothing has checked. 0 if there is no seal. */
+    public static int claimedLength(ByteBuffer received, int end) {
+        return end < MAX_BYTES ? 0 : received.order(LITTLE_ENDIAN).getChar(end - Character.BYTES);
+    }
+
     /** How many datagrams did not open. */
     public long rejected() {
         return rejected;
@@ -120,13 +122,20 @@ public final class Seals {
             datagram.get(datagram.position(), plainText, 0, length);
             sealed.clear().put(cipherText, 0, lane.cipher.encrypt(number, plainText, length, cipherText));
         }
-        return sealed.putLong(number).putInt(self).flip();
+        return label(number, length);
     }
 
-    /** Returns -1 unless there is room for a seal, and it names another rank of the job. */
+    private ByteBuffer label(long number, int plainBytes) {
+        return sealed.putLong(number)
+                .putChar((char) self)
+                .putChar((char) (plainBytes + addedBytes()))
+                .flip();
+    }
+
+    /** Returns -1 unless there is a seal that has the right length, and names another rank of the job. */
     private int senderOf(ByteBuffer received) {
-        int end = received.order(LITTLE_ENDIAN).position();
-        int sender = end < MAX_BYTES ? -1 : received.getInt(end - Integer.BYTES);
+        int end = received.position();
+        int sender = end > 0 && claimedLength(received, end) == end ? received.getChar(end - 2 * Character.BYTES) : -1;
         return sender >= 0 && sender < ranks && sender != self ? sender : -1;
     }
 

@@ -48,13 +48,10 @@ class TrainTest {
                 DatagramChannel sender = DatagramChannel.open()) {
             receiver.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             sender.connect(receiver.getLocalAddress());
-            int from = sender.socket().getLocalPort();
-            int to = receiver.socket().getLocalPort();
-            assertThat(SegmentOption.set(to, from, 100)).isNull();
-
-            SegmentOption option = requireNonNull(SegmentOption.set(from, to, 100), "needs --enable-native-access");
+            Offload offload = requireNonNull(Offload.of(sender), "needs --enable-native-access");
+            assertThat(offload.cutWrites(100)).isTrue();
             sender.write(ByteBuffer.allocate(250));
-            option.clear();
+            assertThat(offload.cutWrites(0)).isTrue();
             sender.write(ByteBuffer.allocate(250));
 
             for (int expected : new int[] {100, 100, 50, 250}) {

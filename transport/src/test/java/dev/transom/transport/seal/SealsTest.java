@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Random;
@@ -149,7 +150,9 @@ class SealsTest {
 
     private static byte[] claiming(int sender, byte[] datagram) {
         return ByteBuffer.wrap(datagram.clone())
-                .putInt(datagram.length - Integer.BYTES, Integer.reverseBytes(sender))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putChar(datagram.length - 2 * Character.BYTES, (char) sender)
+                .putChar(datagram.length - Character.BYTES, (char) datagram.length)
                 .array();
     }
 

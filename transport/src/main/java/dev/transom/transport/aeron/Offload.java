@@ -12,16 +12,18 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.channels.DatagramChannel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Linux's UDP_SEGMENT on one socket, with which a write of many datagrams passes the network stack once: see udp(7). The
- * JDK has no such option and hides its descriptors, so this asks the C library, if the JVM was told to allow that.
+ * Linux's options with which many datagrams pass the network stack as one: see udp(7). The JDK has no such options and
+ * hides its descriptors, so this asks the C library, if the JVM was told to allow that. The socket must still be open.
  */
-final class SegmentOption {
+final class Offload {
     private static final int SOL_UDP = 17;
     private static final int UDP_SEGMENT = 103;
+    private static final int UDP_GRO = 104;
     private static final int SOCKET_ADDRESS_BYTES = 128;
 
     /** The same in an IPv4 and an IPv6 address. */
@@ -29,50 +31,59 @@ final class SegmentOption {
 
     private final int descriptor;
 
-    private SegmentOption(int descriptor) {
+    private Offload(int descriptor) {
         this.descriptor = descriptor;
     }
 
-    /** Sets it on this process's UDP socket that connects those two ports. Returns null if that cannot be done. */
-    static @Nullable SegmentOption set(int localPort, int remotePort, int segmentBytes) {
-        String[] open =
-                SegmentOption.class.getModule().isNativeAccessEnabled() ? new File("/proc/self/fd").list() : null;
+    /** Finds the descriptor of a connected {@code channel} by its two ports. Returns null if that cannot be done. */
+    static @Nullable Offload of(DatagramChannel channel) {
+        String[] open = Offload.class.getModule().isNativeAccessEnabled() ? new File("/proc/self/fd").list() : null;
         if (open == null) {
             return null;
         }
+        int localPort = channel.socket().getLocalPort();
+        int remotePort = channel.socket().getPort();
         try {
-            return setOnOneOf(open, localPort, remotePort, segmentBytes);
+            int[] matches = Arrays.stream(open)
+                    .mapToInt(Integer::parseInt)
+                    .filter(descriptor -> portOf(Libc.GETSOCKNAME, descriptor) == localPort
+                            && portOf(Libc.GETPEERNAME, descriptor) == remotePort)
+                    .toArray();
+            return matches.length == 1 ? new Offload(matches[0]) : null;
         } catch (LinkageError noSuchFunction) {
             return null;
         }
     }
 
-    private static @Nullable SegmentOption setOnOneOf(String[] open, int localPort, int remotePort, int segmentBytes) {
-        int[] matches = Arrays.stream(open)
-                .mapToInt(Integer::parseInt)
-                .filter(descriptor -> portOf(Libc.GETSOCKNAME, descriptor) == localPort
-                        && portOf(Libc.GETPEERNAME, descriptor) == remotePort)
-                .toArray();
-        SegmentOption option = matches.length == 1 ? new SegmentOption(matches[0]) : null;
-        return option != null && option.setTo(segmentBytes) ? option : null;
+    /** Has the kernel cut each write into datagrams of that length, or with 0 no longer. Returns whether it will. */
+    boolean cutWrites(int datagramBytes) {
+        return set(UDP_SEGMENT, datagramBytes) && get(UDP_SEGMENT) == datagramBytes;
     }
 
-    /** The socket must still be open. */
-    void clear() {
-        setTo(0);
+    /** Lets one read bring several datagrams. Returns whether it may. */
+    boolean joinReads() {
+        return set(UDP_GRO, 1);
     }
 
-    private boolean setTo(int segmentBytes) {
+    private boolean set(int option, int value) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocateFrom(JAVA_INT, segmentBytes);
-            MemorySegment length = arena.allocateFrom(JAVA_INT, Integer.BYTES);
-            // A sandbox may accept an option that it ignores, so the value is read back.
-            return (int) Libc.SETSOCKOPT.invokeExact(descriptor, SOL_UDP, UDP_SEGMENT, value, Integer.BYTES) == 0
-                    && (int) Libc.GETSOCKOPT.invokeExact(descriptor, SOL_UDP, UDP_SEGMENT, value.fill((byte) 0), length)
-                            == 0
-                    && value.get(JAVA_INT, 0) == segmentBytes;
+            MemorySegment from = arena.allocateFrom(JAVA_INT, value);
+            return (int) Libc.SETSOCKOPT.invokeExact(descriptor, SOL_UDP, option, from, Integer.BYTES) == 0;
         } catch (Throwable e) {
             throw new LinkageError("setsockopt could not be called", e);
+        }
+    }
+
+    /** A sandbox may accept an option that it ignores. */
+    private int get(int option) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment into = arena.allocate(JAVA_INT);
+            MemorySegment length = arena.allocateFrom(JAVA_INT, Integer.BYTES);
+            return (int) Libc.GETSOCKOPT.invokeExact(descriptor, SOL_UDP, option, into, length) == 0
+                    ? into.get(JAVA_INT, 0)
+                    : -1;
+        } catch (Throwable e) {
+            throw new LinkageError("getsockopt could not be called", e);
         }
     }
 
