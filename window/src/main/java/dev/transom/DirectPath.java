@@ -1,8 +1,11 @@
 package dev.transom;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.transom.codec.Refusal;
 import dev.transom.transport.Mutex;
 import dev.transom.transport.host.Departure;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +79,7 @@ final class DirectPath {
             operation.fetched = applyScalar(operation, memory, offset);
         } else if (operation.targetShape == null) {
             memory.apply(operation.action, offset, operation.source, 0, operation.destination, 0, operation.bytes);
-        } else {
+        } else if (!copyWords(operation, memory.segment, offset)) {
             applyShaped(operation, memory, offset);
         }
     }
@@ -93,6 +96,15 @@ final class DirectPath {
             return memory.compareAndExchange(offset, bytes, operation.expected, operation.operand);
         }
         return memory.accumulate(offset, operation.operand, action.type, bytes, action.op);
+    }
+
+    private static boolean copyWords(Operation operation, MemorySegment window, long offset) {
+        Shape target = requireNonNull(operation.targetShape);
+        Shape local = requireNonNull(operation.localShape);
+        return operation.action == Action.PUT
+                ? WordList.copy(operation.source, 0, local, window, offset, target)
+                : operation.action == Action.GET
+                        && WordList.copy(window, offset, target, operation.destination, 0, local);
     }
 
     /** Walks both shapes together, in the longest steps that they have in common. */

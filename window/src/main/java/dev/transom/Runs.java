@@ -18,7 +18,7 @@ final class Runs {
             return;
         }
         if (end == words.length) {
-            requireFew(end / RUN_WORDS + 1);
+            requireFew(count() + 1);
             words = Arrays.copyOf(words, 2 * end);
         }
         boolean solid = blocks == 1 || stride == blockBytes;
@@ -81,6 +81,10 @@ final class Runs {
             }
             add(start, strides[1], lengths[0], Math.max(1, lengths[1]));
         }
+    }
+
+    int count() {
+        return end / RUN_WORDS;
     }
 
     long[] toArray() {

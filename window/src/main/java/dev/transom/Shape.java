@@ -1,6 +1,7 @@
 package dev.transom;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which bytes of a buffer or window an operation moves, and in what order. The two shapes of an operation may differ,
@@ -30,11 +31,15 @@ public final class Shape {
     /** Every block's start and length, or-ed together. */
     final long placementBits;
 
+    /** The same blocks once more, if a list of them is quicker than the runs. */
+    final @Nullable WordList words;
+
     private final long extent;
     private final boolean overlaps;
 
-    private Shape(long[] runs, boolean overlaps) {
+    private Shape(long[] runs, @Nullable WordList words, boolean overlaps) {
         this.runs = runs;
+        this.words = words;
         this.overlaps = overlaps;
         bytesBefore = new long[runs.length / RUN_WORDS + 1];
         long end = 0;
@@ -71,7 +76,7 @@ public final class Shape {
         }
         Runs runs = new Runs();
         runs.add(0, strideBytes, blockBytes, count);
-        return new Shape(runs.toArray(), count > 1 && strideBytes < blockBytes);
+        return new Shape(runs.toArray(), null, count > 1 && strideBytes < blockBytes);
     }
 
     /**
@@ -94,7 +99,7 @@ public final class Shape {
         if (Arrays.stream(counts).allMatch(count -> count > 0)) {
             runs.addSubarray(elementBytes, sizes, starts, counts);
         }
-        return new Shape(runs.toArray(), false);
+        return new Shape(runs.toArray(), null, false);
     }
 
     /** The {@code lengths[i]} bytes at each {@code offsets[i]}, in the order given. Blocks may be empty. */
@@ -109,7 +114,7 @@ public final class Shape {
             }
             runs.addBlock(offsets[i], lengths[i]);
         }
-        return new Shape(runs.toArray(), Ranges.overlap(offsets, lengths));
+        return new Shape(runs.toArray(), WordList.of(offsets, lengths, runs.count()), Ranges.overlap(offsets, lengths));
     }
 
     /** The number of bytes selected. */
@@ -144,6 +149,10 @@ public final class Shape {
     @Override
     public String toString() {
         return "a shape of " + byteSize() + " bytes with extent " + extent;
+    }
+
+    boolean isOneBlock() {
+        return runs.length == RUN_WORDS && runs[BLOCKS] == 1;
     }
 
     static IllegalArgumentException tooLarge(ArithmeticException cause) {

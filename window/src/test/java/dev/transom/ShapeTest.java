@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -155,6 +157,47 @@ class ShapeTest {
             window.put((world.rank() + 1) % 3, 8, descending, longs(1, 2, 3, 4, 5, 6, 7, 8, 9), corner);
             window.fence();
             assertThat(longsOf(window.memory())).containsExactly(0, 6, 8, 9, 0, 0, 5);
+        });
+    }
+
+    @OnEveryPath
+    void singleWordsAreScatteredAndGatheredOnEitherSide(Topology topology) {
+        topology.run(3, world -> {
+            int next = (world.rank() + 1) % 3;
+            for (int word : new int[] {Integer.BYTES, Long.BYTES}) {
+                long[] offsets = new Random(word)
+                        .longs(0, 300)
+                        .distinct()
+                        .limit(100)
+                        .map(at -> at * word)
+                        .toArray();
+                Shape words = Shape.indexed(
+                        offsets, LongStream.of(offsets).map(at -> word).toArray());
+                Shape block = Shape.indexed(new long[] {24}, new long[] {100L * word});
+                MemorySegment packed = zeros(2400);
+                MemorySegment spread = zeros(2400);
+                for (int i = 0; i < offsets.length; i++) {
+                    packed.asSlice(24 + (long) i * word, word).fill((byte) (i + 1));
+                    spread.asSlice(offsets[i], word).fill((byte) (i + 1));
+                }
+                // The shape must not depend on the caller's array.
+                Arrays.fill(offsets, 0);
+                try (Window window = world.allocateWindow(8 + 2 * 2400)) {
+                    window.put(next, 8, words, packed, block);
+                    window.put(next, 2408, block, spread, words);
+                    window.fence();
+                    assertSameBytes(window.memory().asSlice(8, 2400), spread);
+                    assertSameBytes(window.memory().asSlice(2408), packed);
+
+                    MemorySegment gathered = zeros(2400);
+                    MemorySegment scattered = zeros(2400);
+                    window.get(next, 8, words, gathered, block);
+                    window.get(next, 2408, block, scattered, words);
+                    window.fence();
+                    assertSameBytes(gathered, packed);
+                    assertSameBytes(scattered, spread);
+                }
+            }
         });
     }
 
