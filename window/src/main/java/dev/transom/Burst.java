@@ -106,12 +106,14 @@ final class Burst implements Rank.Watcher {
             return 0;
         }
         visited = true;
+        // A creator that is asleep or gone is not in the middle of an add, and its next will see the visit. One that
+        // falls asleep only during the loop may have added behind it.
+        boolean isLastVisit = route.isCreator() || route.creator.getState() != Thread.State.RUNNABLE;
         long before = length;
         for (int lock = 0; lock < added.length; lock++) {
             apply(gathered, lock);
         }
-        // A creator that is asleep or gone is not in the middle of an add, and its next will see the visit.
-        if (route.isCreator() || route.creator.getState() != Thread.State.RUNNABLE) {
+        if (isLastVisit) {
             end();
         } else if (route.isClosed()) {
             action = null;

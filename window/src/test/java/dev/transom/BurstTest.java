@@ -5,6 +5,7 @@ import static dev.transom.Segments.longsOf;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -73,6 +74,35 @@ class BurstTest {
             }
             job.meet();
             assertThat(world.rank() == 1 || counter(window) == total[0]).isTrue();
+        });
+    }
+
+    /** The visit waits at the second stripe until the creator, which was adding to the first, sleeps. */
+    @Test
+    void anAddThatCrossesASlowVisitOfAnotherThreadIsNotLost() {
+        TestJob.of(1, Config.builder().progress(Progress.MANUAL).build()).run(world -> {
+            Window window = world.allocateWindow(2L * StripeLocks.STRIPE_BYTES);
+            StripeLocks locks = requireNonNull(((RankWindow) window).route(0).memory).locks;
+            Thread creator = Thread.currentThread();
+            for (int round = 0; round < 300; round++) {
+                long total = streamUntilSomeWait(window);
+                window.accumulateLong(0, StripeLocks.STRIPE_BYTES, 1, Op.SUM);
+                long second = locks.lock(StripeLocks.STRIPE_BYTES);
+                Thread others = Thread.ofPlatform()
+                        .start(() -> Threads.inParallel(2, part -> {
+                            if (part == 0) {
+                                window.flush(0);
+                            } else {
+                                Threads.eventually(() -> creator.getState() != Thread.State.RUNNABLE);
+                                locks.unlock(second);
+                            }
+                        }));
+                for (; others.isAlive(); total++) {
+                    window.accumulateLong(0, 0, 1, Op.SUM);
+                }
+                window.flush(0);
+                assertThat(counter(window)).as("round %d", round).isEqualTo(total);
+            }
         });
     }
 

@@ -2,6 +2,7 @@ package dev.transom.transport.aeron;
 
 import static java.net.StandardSocketOptions.SO_RCVBUF;
 import static java.net.StandardSocketOptions.SO_REUSEPORT;
+import static java.net.StandardSocketOptions.SO_SNDBUF;
 
 import dev.transom.transport.seal.Seals;
 import io.aeron.driver.Configuration;
@@ -18,7 +19,7 @@ import java.nio.channels.DatagramChannel;
  * The port on which a rank receives, with buffers sized to what the machine grants. It is bound before the ranks
  * meet and handed to Aeron later, so that the driver can start on demand and no early datagram is lost.
  *
- * @param bufferBytes the receive buffer that the kernel grants each socket
+ * @param bufferBytes twice what may be in flight on a link, which the buffers of its sockets must hold
  */
 public record Listener(DatagramChannel channel, Address address, int bufferBytes) implements AutoCloseable {
     /** The driver's counters and command buffers, at the smallest size that Aeron allows. */
@@ -44,6 +45,11 @@ public record Listener(DatagramChannel channel, Address address, int bufferBytes
             // Only now, or the kernel could have picked a port that another rank already has.
             channel.setOption(SO_REUSEPORT, true);
             int bufferBytes = channel.getOption(SO_RCVBUF);
+            if (!local.getAddress().isLoopbackAddress()) {
+                // What waits for a network card stays in the send buffer, and a train that finds it full is lost.
+                int sendBytes = channel.setOption(SO_SNDBUF, wantedBufferBytes).getOption(SO_SNDBUF);
+                bufferBytes = (int) Math.min(bufferBytes, 2L * sendBytes);
+            }
             int peers = Math.max(1, ranks - 1);
             int mtuBytes = Math.min(interfaceMtu(local) - Seals.MAX_BYTES, bufferBytes / DATAGRAMS_PER_WINDOW);
             // Half of what the drivers leave, if every rank were here and talked to every other.

@@ -2,6 +2,7 @@ package dev.transom.transport.aeron;
 
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.net.NoRouteToHostException;
 import java.net.PortUnreachableException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
@@ -71,7 +72,7 @@ final class Wire {
     private void onWriteError(IOException error) {
         if (error instanceof PortUnreachableException) {
             refused = true;
-        } else if (segmentation != null && channel.isOpen()) {
+        } else if (segmentation != null && channel.isOpen() && !(error instanceof NoRouteToHostException)) {
             // A narrower path, a tunnel or a device without checksum offload refuses segments, and takes datagrams.
             LOG.log(Level.INFO, "The link to rank " + rank + " goes on without segmentation offload, after " + error);
             segmentation.cutWrites(0);
