@@ -2,7 +2,6 @@ package dev.transom;
 
 import dev.transom.transport.Engine;
 import dev.transom.transport.host.Departure;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,6 @@ final class Burst implements Rank.Watcher {
     private static final long MAX_SPACING_NS = 500;
 
     private static final int PER_LOCK = 64;
-    private static final VarHandle COUNT = MethodHandles.arrayElementVarHandle(int[].class);
 
     private final Route route;
     private final WindowMemory memory;
@@ -80,7 +78,9 @@ final class Burst implements Rank.Watcher {
         int at = (lock * PER_LOCK + count) * 2;
         entries[at] = offset;
         entries[at + 1] = bits;
-        COUNT.setRelease(added, lock, count + 1);
+        // Not a VarHandle's store: linking that could block, and this thread would pass for one that is asleep.
+        VarHandle.releaseFence();
+        added[lock] = count + 1;
         if (count + 1 == PER_LOCK) {
             drain(wanted, lock);
         }
@@ -166,7 +166,8 @@ final class Burst implements Rank.Watcher {
 
     private void apply(Action gathered, int lock) {
         int first = applied[lock];
-        int count = (int) COUNT.getAcquire(added, lock) - first;
+        int count = added[lock] - first;
+        VarHandle.acquireFence();
         if (count == 0) {
             return;
         }

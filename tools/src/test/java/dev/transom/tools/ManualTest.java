@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,7 +35,7 @@ class ManualTest {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *``` *(\\w*)[^\n]*\n(.*?)^ *```");
     private static final Pattern COMMAND = Pattern.compile("\\$ \\./transom (.*) (\\w+)\\.java\n");
     private static final Pattern TEST_CLASS = Pattern.compile("(?m)^class (\\w+Test) ");
-    private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]+)");
+    private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]*)#?([^)]*)");
 
     @TempDir
     Path folder;
@@ -54,14 +55,22 @@ class ManualTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() throws IOException {
+    void everyLinkLeadsToAFileAndItsHeading() throws IOException {
         for (Path page : pages()) {
-            LOCAL_LINK
-                    .matcher(Files.readString(page))
-                    .results()
-                    .forEach(link -> assertThat(page.resolveSibling(link.group(1)))
-                            .as("a link in %s", page)
-                            .exists());
+            for (MatchResult link :
+                    LOCAL_LINK.matcher(Files.readString(page)).results().toList()) {
+                Path file = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(file).as("a link in %s", page).exists();
+                if (!link.group(2).isEmpty()) {
+                    assertThat(Files.readAllLines(file).stream()
+                                    .filter(line -> line.startsWith("#"))
+                                    .map(line -> line.toLowerCase(Locale.ROOT)
+                                            .replaceAll("^#+ |[^\\w -]", "")
+                                            .replace(' ', '-')))
+                            .as("a link in %s to %s", page, file)
+                            .contains(link.group(2));
+                }
+            }
         }
     }
 
