@@ -36,6 +36,9 @@ final class Awaited {
     /** Whether the operation ends with this record. */
     boolean last;
 
+    /** Whether it stands for no record, and only ends its operation once those before it are answered. */
+    boolean trailing;
+
     /** Copies a reply to where it belongs. */
     void fill(MemorySegment reply, long offset, ShapeCursor cursor) {
         try {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The operations that wait for room on the link to one peer, oldest first. Needs the engine's lock.
  *
  * <p>Only its owner can read a confined source. Such an operation, and all that its thread issues behind it, wait in a
- * lane of that thread, so that they keep their order and hold up nobody else.
+ * lane of that thread until it has left, so that they keep their order and hold up nobody else.
  */
 final class Backlog {
     private final Lane shared = new Lane();
@@ -47,19 +47,21 @@ final class Backlog {
     void remove(Operation operation) {
         Lane lane = shared.head == operation ? shared : confined.getOrDefault(Thread.currentThread(), shared);
         lane.unlink(null, operation);
-        if (lane != shared && lane.head == null) {
+        if (lane != shared && release(lane)) {
             spare = confined.remove(Thread.currentThread());
         }
         size--;
     }
 
-    /** Whether an operation up to {@code ticket} still waits: in any lane, or in those that this thread can drain. */
-    boolean holds(long ticket, boolean anyLane) {
+    /** Whether an operation up to {@code ticket} still waits: one that this thread can send, or any of {@code route}. */
+    boolean holds(long ticket, @Nullable Route route) {
         Operation oldest = peek();
         if (oldest != null && oldest.ticket <= ticket) {
             return true;
         }
-        return anyLane && !confined.isEmpty() && confined.values().stream().anyMatch(lane -> lane.holds(ticket));
+        return route != null
+                && !confined.isEmpty()
+                && confined.values().stream().anyMatch(lane -> lane.holds(ticket, route));
     }
 
     void removeAll(Predicate<Operation> which, Consumer<Operation> then) {
@@ -67,7 +69,7 @@ final class Backlog {
         for (Lane lane : confined.values()) {
             size -= lane.removeAll(which, then);
         }
-        confined.values().removeIf(lane -> lane.head == null);
+        confined.values().removeIf(this::release);
     }
 
     /** Removes the lanes of threads that have ended, which nobody can send any more. */
@@ -84,6 +86,17 @@ final class Backlog {
 
     boolean hasConfined() {
         return !confined.isEmpty();
+    }
+
+    /** Shares the operations that no confined source precedes any more, and returns whether that empties the lane. */
+    private boolean release(Lane lane) {
+        Operation previous = null;
+        for (Operation operation; (operation = lane.head) != null && !Checks.isConfined(operation.source); ) {
+            lane.unlink(null, operation);
+            shared.insert(previous, operation);
+            previous = operation;
+        }
+        return lane.head == null;
     }
 
     private @Nullable Lane ownLane() {
@@ -106,8 +119,33 @@ final class Backlog {
             tail = operation;
         }
 
-        boolean holds(long ticket) {
-            return head != null && head.ticket <= ticket;
+        /** Puts it in the place of its ticket, which is somewhere behind {@code older}. */
+        void insert(@Nullable Operation older, Operation operation) {
+            Operation previous = older;
+            Operation following = older == null ? head : older.next;
+            for (; following != null && following.ticket < operation.ticket; following = following.next) {
+                previous = following;
+            }
+            operation.next = following;
+            if (previous == null) {
+                head = operation;
+            } else {
+                previous.next = operation;
+            }
+            if (following == null) {
+                tail = operation;
+            }
+        }
+
+        boolean holds(long ticket, Route route) {
+            for (Operation operation = head;
+                    operation != null && operation.ticket <= ticket;
+                    operation = operation.next) {
+                if (operation.route == route) {
+                    return true;
+                }
+            }
+            return false;
         }
 
         void unlink(@Nullable Operation previous, Operation operation) {

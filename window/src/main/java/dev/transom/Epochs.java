@@ -41,9 +41,12 @@ final class Epochs {
     void complete() {
         Route[] targets = accessing.requireOpen("complete");
         TransomException failure = Flush.all(targets, true);
-        accessing.end(true);
-        for (Route target : targets) {
-            control.increment(target.member, WindowWords.completions(group.self));
+        // Another thread's start would reuse the array.
+        synchronized (accessing) {
+            accessing.end(true);
+            for (Route target : targets) {
+                control.increment(target.member, WindowWords.completions(group.self));
+            }
         }
         if (failure != null) {
             throw failure;

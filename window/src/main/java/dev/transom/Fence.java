@@ -144,7 +144,7 @@ final class Fence implements Rank.Watcher, Condition {
      */
     private boolean drain() {
         for (Route route : remoteRoutes) {
-            if (peerOf(route).holdsBack(ticket, true)) {
+            if (peerOf(route).holdsBack(ticket, route)) {
                 return false;
             }
         }

@@ -79,7 +79,7 @@ final class Flush {
         lock.lock();
         try {
             long ticket = route.rank.lastTicket();
-            if (peer.holdsBack(ticket, false)) {
+            if (peer.holdsBack(ticket, null)) {
                 lock.unlock();
                 try {
                     route.rank.await(peer.drained, ticket, Waiting.FOREVER, interruptible);

@@ -114,10 +114,10 @@ final class Group {
         return hopeless ? Rank.peerFailed(first) : null;
     }
 
-    /** For a collective that {@code worldRank} will never join, having closed {@code what}. Needs the engine's lock. */
+    /** For a collective that {@code worldRank} will never join, having closed {@code what}. */
     PeerFailedException desertion(int worldRank, String what) {
         // It may have closed because of a failure, which it has then published, and which is the one to name.
-        membership.catchUp();
+        rank.runLocked(membership::catchUp);
         Departure first = firstFailure();
         return first != null
                 ? Rank.peerFailed(first)

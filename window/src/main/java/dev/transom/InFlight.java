@@ -70,6 +70,7 @@ final class InFlight {
         Awaited awaited = ring[(head + count++) & (ring.length - 1)];
         awaited.sequence = sent;
         awaited.replyBytes = replyBytes;
+        awaited.trailing = false;
         if (awaited.route != route) {
             awaited.route = route;
         }
@@ -104,7 +105,7 @@ final class InFlight {
     void onRejection(long sequence, @Nullable Route route, TransomException failure) {
         require(sequence > acknowledged && sequence <= sent, "it rejects a request that is not in flight");
         onAcknowledgement(sequence - 1);
-        if (count > 0 && ring[head].sequence == sequence) {
+        if (count > 0 && ring[head].sequence == sequence && !ring[head].trailing) {
             failOldest(failure);
         } else if (route != null) {
             route.onFailure(failure);

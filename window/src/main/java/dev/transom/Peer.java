@@ -48,7 +48,7 @@ final class Peer {
         public boolean isMet(long ticket) {
             lock.lock();
             try {
-                return !holdsBack(ticket, false);
+                return !holdsBack(ticket, null);
             } finally {
                 lock.unlock();
             }
@@ -186,8 +186,9 @@ final class Peer {
         return acknowledgement.isMet(inFlight.sent);
     }
 
-    boolean holdsBack(long ticket, boolean anyLane) {
-        return !backlog.isEmpty() && backlog.holds(ticket, anyLane);
+    /** See {@link Backlog#holds}. */
+    boolean holdsBack(long ticket, @Nullable Route inAnyLane) {
+        return !backlog.isEmpty() && backlog.holds(ticket, inAnyLane);
     }
 
     /** Sends what this thread can of the backlog, and returns how many operations got further. */
@@ -328,6 +329,7 @@ final class Peer {
         Awaited end = link == null ? new Awaited() : inFlight.await(operation.route(), 0);
         end.operation = operation;
         end.last = true;
+        end.trailing = true;
         end.owner = operation.sentBytes > 0 ? operation.owner : null;
         if (link == null) {
             rank.stashes.deliver(end, null, 0);

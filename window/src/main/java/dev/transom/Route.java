@@ -120,7 +120,7 @@ final class Route {
         settleBurst();
         if (peer != null) {
             peer.routes.remove(exposure);
-            if (peer.holdsBack(Long.MAX_VALUE, true)) {
+            if (peer.holdsBack(Long.MAX_VALUE, this)) {
                 peer.cancel(operation -> operation.route == this, new TransomException("the window was closed"));
             }
         }

@@ -37,7 +37,6 @@ final class WordWait implements Condition {
         wait.group = group;
         wait.own = own;
         wait.condition = requireNonNull(condition, "condition");
-        wait.index = -1;
         wait.check(own);
         own.settleBurst();
         group.rank.await(wait, 0, timeoutNs, true);
@@ -50,6 +49,8 @@ final class WordWait implements Condition {
 
     @Override
     public boolean isMet(long unused) {
+        // A word that met the condition at an earlier look may have changed back.
+        index = -1;
         // A rank's last signal arrives before the news that it has left, so look in the opposite order.
         Departure failed = requireNonNull(group).firstFailure();
         Departure last = group.lastOfTheOthers();
