@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -31,7 +30,7 @@ final class Creation {
     private final Group parent;
     private final Rank rank;
     private final Offer offer;
-    private final Arena arena = Arena.ofShared();
+    private final Mappings mappings = new Mappings();
     private final MemorySetup setup;
 
     private @Nullable Throwable ownFailure;
@@ -45,11 +44,12 @@ final class Creation {
         this.parent = parent;
         this.offer = offer;
         rank = parent.rank;
-        setup = new MemorySetup(rank, offer, arena);
+        setup = new MemorySetup(rank, offer, mappings);
     }
 
     /** Makes it for these ranks of the parent. {@code open} runs with the engine's lock. */
     <T> T run(int[] members, Function<Territory, T> open) {
+        boolean othersMayFinish = false;
         try {
             prepare();
             Card[] all = swapCards();
@@ -57,18 +57,20 @@ final class Creation {
                     Arrays.stream(members).mapToObj(member -> all[member]).toArray(Card[]::new);
             attempt(() -> territory = setup.build(parent.select(members), cards));
             swapCards();
+            othersMayFinish = true;
             // A rank that fails in the last step tells those that may finish it, so all must have their memory by then.
             collectives.run(new Reduction(parent).barrier(offer.call()), false);
             return rank.locked(() -> open.apply(requireNonNull(territory)));
         } catch (RuntimeException | Error e) {
+            boolean deserts = othersMayFinish || e instanceof PeerFailedException;
             rank.runLocked(() -> {
-                if (territory != null && e instanceof PeerFailedException failure) {
-                    desert(territory.control(), failure.rank());
+                if (territory != null && deserts) {
+                    desert(territory.control(), e instanceof PeerFailedException peer ? peer.rank() : rank.worldRank());
                 }
                 if (id >= 0) {
                     rank.exposures.release(id);
                 }
-                arena.close();
+                mappings.close();
             });
             throw e;
         } finally {
@@ -76,10 +78,13 @@ final class Creation {
         }
     }
 
-    /** A death in the last step may let other ranks finish it, and they must not wait for this one. */
+    /** A death or a close in the last step may let other ranks finish it, and they must not wait for this one. */
     private void desert(Control control, int culprit) {
         if (offer.call().makesWindow()) {
             Lingering.tellAllOfClose(control, culprit);
+            for (int member = 0; member < control.group.size; member++) {
+                control.publish(member, WindowWords.deserter(control.group.self), culprit + 1L);
+            }
         } else {
             new Mailbox(control).desert(culprit, true);
         }
@@ -107,19 +112,22 @@ final class Creation {
         }
     }
 
-    /** An interrupt would close the file that is being worked on, so it is put off. */
+    /** An interrupt closes the file that is being worked on, so it is put off, and work that it cut short begins again. */
     private void attempt(Work work) {
-        boolean interrupted = Thread.interrupted();
-        try {
-            if (ownFailure == null) {
+        boolean interrupted = false;
+        for (boolean done = false; !done && ownFailure == null; ) {
+            interrupted |= Thread.interrupted();
+            try {
                 work.run();
+                done = true;
+            } catch (IOException e) {
+                ownFailure = Thread.currentThread().isInterrupted() ? null : e;
+            } catch (RuntimeException | OutOfMemoryError e) {
+                ownFailure = e;
             }
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            ownFailure = e;
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 

@@ -20,8 +20,8 @@ final class LockTable {
         QUEUE,
         CANCEL,
         RELEASE,
-        /** Releases an exclusive lock whose work may be unfinished. */
-        ABANDON,
+        /** Gives up all that the member holds or waits for, and has its later steps ignored. */
+        LEAVE,
         /** Only what every step does first: takes failed members out. */
         EVICT;
 
@@ -48,10 +48,16 @@ final class LockTable {
 
     private static final long IN_TABLE = -1;
 
+    /** Set once a member has left, whose other threads must not find the short way open. */
+    private static final long ANY_LEFT = HOLDERS + 48;
+
     // In each member's slot. A ticket's lowest bit is set for an exclusive request.
     private static final long SHARED_HOLDS = 0;
     private static final long TICKET = 8;
     private static final long ABANDONMENTS_SEEN = 16;
+
+    /** In place of the abandonments that a member has seen. */
+    private static final long LEFT = -1;
 
     private static final VarHandle WORD = JAVA_LONG.varHandle();
 
@@ -93,15 +99,17 @@ final class LockTable {
             if (group.firstFailure() != null) {
                 changed |= evictFailed();
             }
-            if (step == Step.TRY || step == Step.QUEUE) {
-                result = acquire(member, exclusive, step == Step.QUEUE);
-            } else if (step == Step.CANCEL) {
-                dequeue(member);
-            } else if (step != Step.EVICT) {
-                release(member, step == Step.ABANDON);
+            if (get(WindowWords.lockSlot(member) + ABANDONMENTS_SEEN) != LEFT) {
+                switch (step) {
+                    case TRY, QUEUE -> result = acquire(member, exclusive, step == Step.QUEUE);
+                    case CANCEL -> dequeue(member);
+                    case RELEASE -> release(member, false);
+                    case LEAVE -> leave(member);
+                    case EVICT -> {}
+                }
             }
             hasWaiters = get(WAITERS) > 0;
-            if (!hasWaiters && get(HOLDERS) == 0 && get(ABANDONMENTS) == 0) {
+            if (!hasWaiters && get(HOLDERS) == 0 && get(ABANDONMENTS) == 0 && get(ANY_LEFT) == 0) {
                 WORD.setRelease(Blocks.asNative(memory.segment), SOLE_HOLDER, 0L);
             }
         } finally {
@@ -186,6 +194,17 @@ final class LockTable {
             add(slot + SHARED_HOLDS, -1);
             set(HOLDERS, holders + 1);
         }
+    }
+
+    /** A window that closes under an exclusive lock is usually being unwound by an exception, so waiters are warned. */
+    private void leave(int member) {
+        long slot = WindowWords.lockSlot(member);
+        dequeue(member);
+        do {
+            release(member, true);
+        } while (get(slot + SHARED_HOLDS) > 0);
+        set(slot + ABANDONMENTS_SEEN, LEFT);
+        set(ANY_LEFT, 1);
     }
 
     private void dequeue(int member) {

@@ -8,7 +8,6 @@ import dev.transom.transport.host.MappedFiles;
 import dev.transom.transport.host.ProcessId;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -34,13 +34,13 @@ final class MemorySetup {
     private final Rank rank;
     private final Host host;
     private final Offer offer;
-    private final Arena arena;
+    private final Mappings mappings;
     private final List<Path> files = new ArrayList<>();
 
-    MemorySetup(Rank rank, Offer offer, Arena arena) {
+    MemorySetup(Rank rank, Offer offer, Mappings mappings) {
         this.rank = rank;
         this.offer = offer;
-        this.arena = arena;
+        this.mappings = mappings;
         host = rank.engine.seat().host();
     }
 
@@ -68,13 +68,23 @@ final class MemorySetup {
             ownIndex = mates[i] == group.self ? i : ownIndex;
         }
         MemorySegment all = mates.length == 1 ? allocate(starts[1]) : share(group, mates, cards, starts, ownIndex);
+        // A communicator takes its locks under the engine's, as its close does.
+        if (mates.length > 1 && offer.call().makesWindow()) {
+            mappings.rescueLocksOf(
+                    sharedFile(group, mates, cards),
+                    all.byteSize(),
+                    again -> Arrays.stream(starts, 0, mates.length)
+                            .mapToObj(again::asSlice)
+                            .flatMap(part ->
+                                    Stream.of(Control.memoryOver(part, rank).locks, dataLocks(part, controlBytes)))
+                            .toList());
+        }
         @Nullable WindowMemory[] controls = new WindowMemory[group.size];
         @Nullable WindowMemory[] data = new WindowMemory[group.size];
         for (int i = 0; i < mates.length; i++) {
             int member = mates[i];
             controls[member] = Control.memoryOver(all.asSlice(starts[i], controlBytes), rank);
-            MemorySegment lockWords = all.asSlice(starts[i] + controlBytes, MAX_STRIPE_LOCKS * StripeLocks.LOCK_BYTES);
-            StripeLocks locks = new StripeLocks(lockWords, rank.worldRank(), rank.dataWatch);
+            StripeLocks locks = dataLocks(all.asSlice(starts[i]), controlBytes);
             Card card = cards[member];
             data[member] = switch (offer.call()) {
                 case ALLOCATE_WINDOW -> new WindowMemory(all.asSlice(starts[i] + headerBytes, card.bytes()), locks);
@@ -119,13 +129,22 @@ final class MemorySetup {
             rank.exposures.put(id + 1, new Exposure(data[group.self], offer.isReadOnly()));
         }
         return new Territory(
-                id, arena, control, dataRoutes, Arrays.stream(cards).anyMatch(Card::crowded));
+                id, mappings, control, dataRoutes, Arrays.stream(cards).anyMatch(Card::crowded));
+    }
+
+    private StripeLocks dataLocks(MemorySegment part, long controlBytes) {
+        MemorySegment words = part.asSlice(controlBytes, MAX_STRIPE_LOCKS * StripeLocks.LOCK_BYTES);
+        return new StripeLocks(words, rank.worldRank(), rank.dataWatch);
+    }
+
+    private Path sharedFile(Group group, int[] mates, Card[] cards) {
+        return host.directoryOf(group.worldRank(mates[0])).resolve("window-" + cards[mates[0]].id());
     }
 
     /** Memory that no other rank maps need not take room in the shared directory. */
     private MemorySegment allocate(long bytes) throws IOException {
         try {
-            return arena.allocate(bytes, PAGE_BYTES);
+            return mappings.arena.allocate(bytes, PAGE_BYTES);
         } catch (OutOfMemoryError e) {
             throw new IOException("there is not enough memory for a window of " + offer.bytes() + " bytes", e);
         }
@@ -133,14 +152,14 @@ final class MemorySetup {
 
     private MemorySegment share(Group group, int[] mates, Card[] cards, long[] starts, int ownIndex)
             throws IOException {
-        Path file = host.directoryOf(group.worldRank(mates[0])).resolve("window-" + cards[mates[0]].id());
+        Path file = sharedFile(group, mates, cards);
         long totalBytes = starts[starts.length - 1];
         files.add(file);
         try {
             MappedFiles.fillWithZeros(file, starts[ownIndex], starts[ownIndex + 1] - starts[ownIndex]);
             // The last member may not have come this far, and the file must have its full length to be mapped.
             MappedFiles.fillWithZeros(file, totalBytes - 1, 1);
-            return MappedFiles.map(file, 0, totalBytes, true, arena);
+            return MappedFiles.map(file, 0, totalBytes, true, mappings.arena);
         } catch (IOException e) {
             // The file is the whole host's, so the size that is too large may be another rank's.
             int largest = Arrays.stream(mates)
@@ -161,7 +180,8 @@ final class MemorySetup {
             throw new IOException(file + " is not the same file here as on rank " + worldRank);
         }
         // An empty part may lie beyond the end of the file.
-        return MappedFiles.map(file, card.bytes() == 0 ? 0 : card.position(), card.bytes(), !card.readOnly(), arena);
+        return MappedFiles.map(
+                file, card.bytes() == 0 ? 0 : card.position(), card.bytes(), !card.readOnly(), mappings.arena);
     }
 
     private Path linkOf(int worldRank, int id) {

@@ -3,6 +3,7 @@ package dev.transom;
 import static dev.transom.transport.Waiting.FOREVER;
 import static java.util.Objects.requireNonNull;
 
+import dev.transom.transport.Condition;
 import dev.transom.transport.Mutex;
 import dev.transom.transport.host.Departure;
 import java.io.UncheckedIOException;
@@ -27,6 +28,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
     private final WindowLocks locks;
     private final Epochs epochs;
     private final AtomicBoolean closing = new AtomicBoolean();
+    private volatile boolean withdrawn;
 
     /** Needs the engine's lock. {@code kind} is the call that made it. */
     RankWindow(Territory territory, Call kind) {
@@ -208,18 +210,20 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
     public void close() {
         callbacks.requireOutside("close");
         if (closing.getAndSet(true)) {
+            // The rank must not leave while the other thread still completes operations.
+            rank.await(new Withdrawal(), 0, FOREVER, false);
             return;
         }
         TransomException failure;
         try {
             // Callbacks may issue more until the routes close, and then these are completed in turn.
             failure = Flush.all(routes, false);
-            locks.abandonAll();
             for (Route route : routes) {
                 route.close();
             }
             TransomException late = Flush.all(routes, false);
             failure = failure != null ? failure : late;
+            locks.leave();
         } finally {
             withdraw();
         }
@@ -241,8 +245,9 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
             fence.close();
             rank.strike(this);
             rank.lingering.add(territory);
-            rank.engine.waiting().wakeAll();
         } finally {
+            withdrawn = true;
+            rank.engine.waiting().wakeAll();
             engineLock.unlock();
         }
     }
@@ -260,5 +265,17 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
     private void beginWait(String call) {
         callbacks.requireOutside(call);
         own.requireOpen();
+    }
+
+    private final class Withdrawal implements Condition {
+        @Override
+        public boolean isMet(long unused) {
+            return withdrawn;
+        }
+
+        @Override
+        public String describe(long unused) {
+            return "another thread to close the window";
+        }
     }
 }

@@ -3,7 +3,6 @@ package dev.transom;
 import dev.transom.transport.Condition;
 import dev.transom.transport.Waiting;
 import dev.transom.transport.host.Departure;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -40,9 +39,9 @@ final class Shrink implements Condition {
     /** The new communicator's collectives go through messages: mapping memory could fail on some ranks and not others. */
     @SuppressWarnings("MustBeClosedChecker") // The territory owns the arena.
     Territory run() {
-        Arena arena = Arena.ofShared();
-        WindowMemory memory =
-                Control.memoryOver(arena.allocate(RankCommunicator.controlBytes(group.size), Control.LOCK_BYTES), rank);
+        Mappings mappings = new Mappings();
+        WindowMemory memory = Control.memoryOver(
+                mappings.arena.allocate(RankCommunicator.controlBytes(group.size), Control.LOCK_BYTES), rank);
         int id = rank.locked(() -> {
             rank.engine.startNetwork();
             int reserved = rank.exposures.reserve();
@@ -54,7 +53,7 @@ final class Shrink implements Condition {
             members = agree(introduce(id)).stream().toArray();
         } catch (PeerFailedException e) {
             rank.runLocked(() -> rank.exposures.release(id));
-            arena.close();
+            mappings.close();
             throw e;
         }
         Group survivors = group.select(members);
@@ -64,7 +63,7 @@ final class Shrink implements Condition {
                 int itsId = (int) control.read(slot(members[i]) + ID) - 1;
                 return Route.toControl(survivors, i, itsId, i == survivors.self ? memory : null);
             });
-            return new Territory(id, arena, new Control(survivors, routes), new Route[0], false);
+            return new Territory(id, mappings, new Control(survivors, routes), new Route[0], false);
         });
     }
 

@@ -65,6 +65,15 @@ final class StripeLocks {
         WORD.setRelease(Blocks.asNative(words), lock, 0L);
     }
 
+    /** Frees the locks that this rank holds. None of its threads may be able to go on under one. */
+    void unlockOwn() {
+        for (long lock = 0; lock < words.byteSize(); lock += LOCK_BYTES) {
+            if ((long) WORD.getVolatile(words, lock) == token) {
+                unlock(lock);
+            }
+        }
+    }
+
     private void lockTaken(long lock) {
         HolderWatch.Vigil vigil = null;
         long slowSinceNs = 0;

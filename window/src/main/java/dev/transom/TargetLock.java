@@ -27,9 +27,16 @@ final class TargetLock {
     /** The table warns a rank once. If that answer came after its caller gave up, this has the member that it named. */
     private volatile long missedWarning = UNANSWERED;
 
+    /**
+     * How many holds and attempts a close may have to undo. On the direct path it only rises, so that the short way need
+     * not count.
+     */
+    private final AtomicLong claims = new AtomicLong();
+
     private final Condition placeTaken = new LockCondition() {
         @Override
         public boolean isMet(long unused) {
+            data.requireOpen();
             // A wait may ask again after it has been told yes.
             long thread = Thread.currentThread().threadId();
             return queueingThread.compareAndSet(0, thread) || queueingThread.get() == thread;
@@ -54,20 +61,49 @@ final class TargetLock {
     }
 
     boolean acquire(boolean exclusive, long timeoutNs) {
-        return (exclusive && table != null && isUndisturbed() && table.takeUncontended(self))
-                || acquireInSteps(exclusive, timeoutNs);
+        return (exclusive && table != null && claims.get() > 0 && isUndisturbed() && table.takeUncontended(self))
+                || claim(exclusive, timeoutNs);
     }
 
     /** On the message path it follows this thread's operations down the link, so it need not wait for them. */
     void unlock(boolean exclusive) {
         if (!(exclusive && table != null && isUndisturbed() && table.releaseUncontended(self))) {
-            release(Step.RELEASE);
+            complete(Step.RELEASE);
+            dropClaim();
+        }
+    }
+
+    /** For when the window has closed. Other threads may be anywhere in a call, and the table then ignores them. */
+    void leave() {
+        if (claims.get() > 0) {
+            complete(Step.LEAVE);
         }
     }
 
     /** True only if neither this rank nor the target has failed, and the window is open. */
     private boolean isUndisturbed() {
         return data.openMemory() != null;
+    }
+
+    private boolean claim(boolean exclusive, long timeoutNs) {
+        claims.incrementAndGet();
+        boolean granted = false;
+        try {
+            // Either this sees the close, or the close sees the claim.
+            data.requireOpen();
+            granted = acquireInSteps(exclusive, timeoutNs);
+            return granted;
+        } finally {
+            if (!granted) {
+                dropClaim();
+            }
+        }
+    }
+
+    private void dropClaim() {
+        if (table == null) {
+            claims.decrementAndGet();
+        }
     }
 
     private boolean acquireInSteps(boolean exclusive, long timeoutNs) {
@@ -77,7 +113,7 @@ final class TargetLock {
         }
         long missed = missedWarning;
         if (missed >= 0 && result == LockTable.GRANTED) {
-            release(Step.RELEASE);
+            complete(Step.RELEASE);
             result = missed;
         }
         if (result >= control.group.size) {
@@ -95,7 +131,7 @@ final class TargetLock {
         return result == LockTable.GRANTED;
     }
 
-    void release(Step step) {
+    private void complete(Step step) {
         if (table != null) {
             table.execute(step, self, false);
         } else {

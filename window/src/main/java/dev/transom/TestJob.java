@@ -30,6 +30,7 @@ public final class TestJob {
     private final int ranks;
     private final Meeting meeting;
     private final Set<Integer> killed = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> threw = ConcurrentHashMap.newKeySet();
     private final ThreadLocal<Integer> ownRank = new ThreadLocal<>();
     private Config config;
     private Duration deadline = DEFAULT_DEADLINE;
@@ -122,7 +123,7 @@ public final class TestJob {
             throw new IllegalStateException("rank " + rank + " has not joined yet: call meet before kill");
         }
         // What a rank threw before it was killed still counts.
-        if (run.failures().stream().noneMatch(failure -> failure.rank() == rank)) {
+        if (!threw.contains(rank) && run.failures().stream().noneMatch(failure -> failure.rank() == rank)) {
             killed.add(rank);
         }
         victim.kill("was killed by its test", run.joined().values());
@@ -134,6 +135,10 @@ public final class TestJob {
         ownRank.set(world.rank());
         try {
             main.run(world);
+        } catch (Exception | Error e) {
+            // The meeting may end, and a kill follow, before the run has recorded this.
+            threw.add(world.rank());
+            throw e;
         } finally {
             meeting.excuse(world.rank());
         }

@@ -7,7 +7,6 @@ import dev.transom.transport.host.RankPage;
 import dev.transom.transport.join.Identity;
 import dev.transom.transport.join.Joining;
 import java.lang.System.Logger.Level;
-import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -249,7 +248,7 @@ public final class Transom implements AutoCloseable {
         });
         Control control = new Control(group, routes);
         rank.exposures.put(Exposures.WORLD_ID, new Exposure(control.own, false));
-        return new Territory(Exposures.WORLD_ID, Arena.ofShared(), control, new Route[0], false);
+        return new Territory(Exposures.WORLD_ID, new Mappings(), control, new Route[0], false);
     }
 
     private static void requireJvmFlag() {

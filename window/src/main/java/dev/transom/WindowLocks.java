@@ -1,6 +1,5 @@
 package dev.transom;
 
-import dev.transom.LockTable.Step;
 import dev.transom.transport.Waiting;
 import org.agrona.collections.LongArrayList;
 
@@ -120,21 +119,16 @@ final class WindowLocks {
         }
     }
 
-    /** A window that closes under an exclusive lock is usually being unwound by an exception, so waiters are warned. */
-    void abandonAll() {
-        while (holdersOfAll.remove(0)) {
-            releaseFirst(locks.length);
-        }
-        for (int target = 0; target < locks.length; target++) {
-            while (holders[target].remove(0)) {
-                locks[target].release(Step.ABANDON);
-            }
+    /** Gives up every hold and every place in a queue. The routes must have been closed. */
+    void leave() {
+        for (TargetLock lock : locks) {
+            lock.leave();
         }
     }
 
     private void releaseFirst(int count) {
         for (int target = 0; target < count; target++) {
-            locks[target].release(Step.RELEASE);
+            locks[target].unlock(false);
         }
     }
 

@@ -4,17 +4,24 @@ import static dev.transom.Segments.assertSameBytes;
 import static dev.transom.Segments.longs;
 import static dev.transom.Segments.noise;
 import static dev.transom.Segments.zeros;
+import static dev.transom.Threads.eventually;
 import static dev.transom.Threads.inParallel;
+import static dev.transom.Threads.runWithManualRank;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 
 /** The end of windows and ranks. */
 class CloseTest {
@@ -178,6 +185,88 @@ class CloseTest {
                 });
             }
             world.barrier();
+            if (world.rank() == 1) {
+                window.unlock(1);
+                assertThat(window.tryLock(1, LockMode.EXCLUSIVE, Duration.ZERO)).isTrue();
+            }
+        });
+    }
+
+    @OnEveryPath
+    void aCloseInTheMiddleOfOtherThreadsCallsLeavesNoLockHeld(Topology topology) {
+        MemorySegment addends = zeros(1 << 15);
+        topology.run(2, world -> {
+            for (int round = 0; round < 20; round++) {
+                Window window = world.allocateWindow(addends.byteSize());
+                if (world.rank() == 0) {
+                    closeDuring(window, () -> window.accumulate(1, 0, addends, DataType.LONG, Op.SUM), () -> {
+                        window.lock(1, LockMode.EXCLUSIVE);
+                        window.unlock(1);
+                    });
+                }
+                world.barrier();
+                if (world.rank() == 1) {
+                    assertThat(window.getAndAccumulateLong(1, 0, 1, Op.SUM)).isZero();
+                    // The first may only warn that the lock was held at the close.
+                    boolean warned = catchThrowable(() -> window.lock(1, LockMode.EXCLUSIVE)) != null;
+                    assertThat(!warned || window.tryLock(1, LockMode.EXCLUSIVE, Duration.ZERO))
+                            .isTrue();
+                    window.close();
+                }
+            }
+        });
+    }
+
+    @Test
+    void aSecondCloseWaitsForTheOperationsThatTheFirstCompletes() {
+        CountDownLatch outside = new CountDownLatch(1);
+        CountDownLatch bothWait = new CountDownLatch(1);
+        runWithManualRank(Topology.UDP, 2, 1, world -> {
+            Window window = world.allocateWindow(8);
+            world.barrier();
+            if (world.rank() == 1) {
+                outside.countDown();
+                bothWait.await();
+                return;
+            }
+            outside.await();
+            Request<?> put = window.put(1, 0, zeros(8), Request.create());
+            List<Thread> closers = new CopyOnWriteArrayList<>();
+            inParallel(3, thread -> {
+                if (thread == 1) {
+                    eventually(() -> closers.size() == 2 && closers.stream().allMatch(CloseTest::waitsOrHasEnded));
+                    bothWait.countDown();
+                } else {
+                    closers.add(Thread.currentThread());
+                    window.close();
+                    assertThat(put.isDone()).isTrue();
+                }
+            });
+        });
+    }
+
+    private static boolean waitsOrHasEnded(Thread thread) {
+        return !thread.isAlive()
+                || Arrays.stream(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().endsWith("Waiting"));
+    }
+
+    /** Repeats each of {@code calls} on a thread of its own, until the close ends it. */
+    private static void closeDuring(Window window, Runnable... calls) {
+        CountDownLatch running = new CountDownLatch(calls.length);
+        inParallel(2 * calls.length, thread -> {
+            if (thread == 1) {
+                running.await();
+                window.close();
+            } else if (thread % 2 == 0) {
+                assertThatThrownBy(() -> {
+                            while (true) {
+                                calls[thread / 2].run();
+                                running.countDown();
+                            }
+                        })
+                        .hasMessageContaining("closed");
+            }
         });
     }
 }

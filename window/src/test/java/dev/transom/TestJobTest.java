@@ -49,6 +49,18 @@ class TestJobTest {
     }
 
     @Test
+    void whatARankThrewBeforeItWasKilledStillFailsTheJob() {
+        TestJob job = Topology.DIRECT.job(2);
+        assertThatExceptionOfType(AssertionError.class)
+                .isThrownBy(() -> job.run(world -> {
+                    assertEquals(0, world.rank(), "rank");
+                    job.meet();
+                    job.kill(1);
+                }))
+                .withMessageStartingWith("rank 1 failed: ");
+    }
+
+    @Test
     void aHangEndsAtTheDeadlineAndShowsWhereEachRankWas() {
         List<Thread> threads = new CopyOnWriteArrayList<>();
         TestJob job = Topology.DIRECT.job(2).deadline(Duration.ofSeconds(2));
