@@ -114,21 +114,18 @@ final class OpenFile implements ParallelFile {
     @Override
     public void close() {
         try (Scope scope = enter(FileCall.CLOSE)) {
+            boolean first;
             synchronized (this) {
-                if (closed) {
-                    return;
-                }
+                first = !closed;
                 closed = true;
             }
             // This ends the collective calls that are pending, here and on the ranks that wait for this one.
             team.communicator.close();
+            // A second caller waits too, or its rank could leave with writes still queued.
             collectiveLane.drainAndEnd();
             independentLane.drainAndEnd();
-            Throwable failure = Failures.of(file::close);
-            lifetime.complete();
-            collectives.closeWindow();
-            if (failure != null) {
-                throw explained(FileCall.CLOSE, failure);
+            if (first) {
+                release();
             }
         }
     }
@@ -139,6 +136,15 @@ final class OpenFile implements ParallelFile {
             collectives.sync(FileCall.REPLACE, failedEver.get());
             team.asLeader(FileCall.REPLACE, draft::publish);
         });
+    }
+
+    private void release() {
+        Throwable failure = Failures.of(file::close);
+        lifetime.complete();
+        collectives.closeWindow();
+        if (failure != null) {
+            throw explained(FileCall.CLOSE, failure);
+        }
     }
 
     private void syncNow() {
@@ -161,7 +167,7 @@ final class OpenFile implements ParallelFile {
         try (Scope scope = enter(call)) {
             requireOpen();
             if (call.isCollective()) {
-                collectiveLane.run(() -> execute(call, work));
+                collectiveLane.run(transom::poll, () -> execute(call, work));
             } else {
                 // Outside the lane, so that threads can work on the file side by side.
                 independentLane.awaitEarlier();

@@ -98,9 +98,12 @@ final class Opening {
         return cards.getFirst().third();
     }
 
-    /** Only rank 0 may create the file, so a rank that cannot see it fails instead of making its own. */
+    /**
+     * Only rank 0 may create the file, so a rank that cannot see it fails instead of making its own. A draft
+     * exists already, and one made anew would not have the old file's permissions.
+     */
     private OpenFile openAt(Path path) {
-        team.asLeader(call, () -> openRaw(path, true));
+        team.asLeader(call, () -> openRaw(path, draft == null));
         team.together(call, () -> {
             if (!team.isLeader()) {
                 openRaw(path, false);
@@ -109,11 +112,11 @@ final class Opening {
         return new OpenFile(team, requireNonNull(file), mode, tuning);
     }
 
-    private void openRaw(Path path, boolean first) throws IOException {
+    private void openRaw(Path path, boolean creates) throws IOException {
         var options = switch (mode) {
             case READ -> Set.of(READ);
-            case UPDATE -> first ? Set.of(READ, WRITE, CREATE) : Set.of(READ, WRITE);
-            case CREATE -> first ? Set.of(READ, WRITE, CREATE, TRUNCATE_EXISTING) : Set.of(READ, WRITE);
+            case UPDATE -> creates ? Set.of(READ, WRITE, CREATE) : Set.of(READ, WRITE);
+            case CREATE -> creates ? Set.of(READ, WRITE, CREATE, TRUNCATE_EXISTING) : Set.of(READ, WRITE);
         };
         file = new RawFile(path, options, tuning.tap());
     }

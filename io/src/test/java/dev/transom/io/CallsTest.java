@@ -10,10 +10,13 @@ import static dev.transom.io.Fixtures.tapped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.transom.Op;
 import dev.transom.Request;
 import dev.transom.Shape;
 import dev.transom.Transport;
+import dev.transom.Window;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +64,25 @@ class CallsTest {
             }
             assertThat(done).containsExactly("write", "writeAll", "sync", "readAll");
             assertThat(seen).containsExactly(1, 2, 2, 1);
+        });
+    }
+
+    @Test
+    void aCallThatWaitsItsTurnGoesOnSendingAConfinedSource(@TempDir Path folder) {
+        int bytes = 32 << 20;
+        run(2, Transport.UDP, world -> {
+            Window window = world.allocateWindow(bytes + 8L);
+            try (ParallelFile file = open(world, folder.resolve("f"), RawFile.Tap.NONE);
+                    Arena arena = Arena.ofConfined()) {
+                if (world.rank() == 0) {
+                    var _ = window.putAndSignal(1, 8, arena.allocate(bytes), 0, 1, Op.REPLACE, Request.create());
+                } else {
+                    window.waitUntil(0, signal -> signal == 1);
+                }
+                Request<String> first = file.sync(Fixtures.request());
+                file.sync();
+                assertThat(first.isDone()).isTrue();
+            }
         });
     }
 
