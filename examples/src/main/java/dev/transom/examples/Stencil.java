@@ -192,10 +192,12 @@ public final class Stencil implements RankMain {
         }
 
         long countPointsNear(double expected) {
+            // In a long run, the rounding of each addition alone adds up to more.
+            double tolerance = Math.max(TOLERANCE, Math.ulp(expected) * radius * ((double) warmup + iterations));
             long count = 0;
             for (int i = Math.max(first, radius); i < Math.min(end, size - radius); i++) {
                 for (double point : out[i - first]) {
-                    count += Math.abs(point - expected) <= TOLERANCE ? 1 : 0;
+                    count += Math.abs(point - expected) <= tolerance ? 1 : 0;
                 }
             }
             return count;

@@ -35,6 +35,9 @@ final class Mirror {
         if (Layout.signalAt(memory, Layout.SNAPSHOTS_SENT) != latest) {
             return false;
         }
+        if (spare.words[Snapshot.SEQUENCE] <= get(Snapshot.SEQUENCE)) {
+            throw new IllegalStateException("wrong result: the signal of snapshot " + latest + " came before its data");
+        }
         Snapshot whole = spare;
         spare = current;
         current = whole;
