@@ -159,8 +159,9 @@ public final class Stencil implements RankMain {
             double[] centre = row(i);
             // The JIT vectorises a loop only if it is short and its offsets are constants, so the usual radius has two.
             if (radius == 2) {
-                addNearPoints(sums, row(i - 1), centre, row(i + 1));
+                // The far points go first, so that the cache misses of their new row overlap those of the sums.
                 addFarPoints(sums, row(i - 2), centre, row(i + 2));
+                addNearPoints(sums, row(i - 1), centre, row(i + 1));
                 return;
             }
             for (int k = 1; k <= radius; k++) {
