@@ -126,17 +126,25 @@ public final class Transpose implements RankMain {
         /** Copies columns of A into rows of the strip, and adds 1 to them. */
         private void turnColumns(int from, int count) {
             int i = 0;
-            // Four rows at once keep four cache misses under way, and fill the strip's lines in fewer visits.
-            for (; i + 4 <= height; i += 4) {
+            // Eight rows at once keep eight cache misses under way, and write a cache line's worth of the strip.
+            for (; i + 8 <= height; i += 8) {
                 double[] a0 = a[i];
                 double[] a1 = a[i + 1];
                 double[] a2 = a[i + 2];
                 double[] a3 = a[i + 3];
+                double[] a4 = a[i + 4];
+                double[] a5 = a[i + 5];
+                double[] a6 = a[i + 6];
+                double[] a7 = a[i + 7];
                 for (int j = from, at = i; j < from + count; j++, at += height) {
                     strip[at] = a0[j]++;
                     strip[at + 1] = a1[j]++;
                     strip[at + 2] = a2[j]++;
                     strip[at + 3] = a3[j]++;
+                    strip[at + 4] = a4[j]++;
+                    strip[at + 5] = a5[j]++;
+                    strip[at + 6] = a6[j]++;
+                    strip[at + 7] = a7[j]++;
                 }
             }
             for (; i < height; i++) {
