@@ -23,6 +23,7 @@ final class Mappings {
     private @Nullable Arena rescue;
 
     /** {@code locksIn} finds the stripe locks in a mapping of the whole file. */
+    @SuppressWarnings("MustBeClosedChecker") // By close.
     void rescueLocksOf(Path file, long bytes, Function<MemorySegment, List<StripeLocks>> locksIn) throws IOException {
         rescue = rescue != null ? rescue : Arena.ofShared();
         sharedLocks.addAll(locksIn.apply(MappedFiles.map(file, 0, bytes, true, rescue)));
