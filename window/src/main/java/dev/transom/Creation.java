@@ -112,22 +112,13 @@ final class Creation {
         }
     }
 
-    /** An interrupt closes the file that is being worked on, so it is put off, and work that it cut short begins again. */
     private void attempt(Work work) {
-        boolean interrupted = false;
-        for (boolean done = false; !done && ownFailure == null; ) {
-            interrupted |= Thread.interrupted();
-            try {
+        try {
+            if (ownFailure == null) {
                 work.run();
-                done = true;
-            } catch (IOException e) {
-                ownFailure = Thread.currentThread().isInterrupted() ? null : e;
-            } catch (RuntimeException | OutOfMemoryError e) {
-                ownFailure = e;
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            ownFailure = e;
         }
     }
 

@@ -64,7 +64,7 @@ final class Lingering {
 
         /** Returns whether it has freed the window. */
         boolean advance() {
-            if (haveAllClosedByRounds() || (group.firstFailure() != null && haveSurvivorsClosed())) {
+            if (haveAllClosedByRounds() || (mayRoundsBeBroken() && haveSurvivorsClosed())) {
                 territory.free();
                 return true;
             }
@@ -91,7 +91,16 @@ final class Lingering {
             return true;
         }
 
-        /** A dead member may have broken the rounds, so each tells each, at the price of n links. */
+        /** By a dead member, or by one that could not finish making the window, and so told all at once. */
+        private boolean mayRoundsBeBroken() {
+            boolean broken = group.firstFailure() != null;
+            for (int member = 0; member < group.size && !broken; member++) {
+                broken = control.read(WindowWords.closed(member)) != 0;
+            }
+            return broken;
+        }
+
+        /** Each tells each, at the price of n links. */
         private boolean haveSurvivorsClosed() {
             tellAll();
             boolean closed = true;

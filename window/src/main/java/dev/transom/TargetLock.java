@@ -27,11 +27,8 @@ final class TargetLock {
     /** The table warns a rank once. If that answer came after its caller gave up, this has the member that it named. */
     private volatile long missedWarning = UNANSWERED;
 
-    /**
-     * How many holds and attempts a close may have to undo. On the direct path it only rises, so that the short way need
-     * not count.
-     */
-    private final AtomicLong claims = new AtomicLong();
+    /** Whether this rank has ever asked for the lock, so that a close may have something to undo. */
+    private volatile boolean used;
 
     private final Condition placeTaken = new LockCondition() {
         @Override
@@ -61,22 +58,26 @@ final class TargetLock {
     }
 
     boolean acquire(boolean exclusive, long timeoutNs) {
-        return (exclusive && table != null && claims.get() > 0 && isUndisturbed() && table.takeUncontended(self))
-                || claim(exclusive, timeoutNs);
+        return (exclusive && table != null && used && isUndisturbed() && table.takeUncontended(self))
+                || acquireInSteps(exclusive, timeoutNs);
     }
 
     /** On the message path it follows this thread's operations down the link, so it need not wait for them. */
     void unlock(boolean exclusive) {
         if (!(exclusive && table != null && isUndisturbed() && table.releaseUncontended(self))) {
             complete(Step.RELEASE);
-            dropClaim();
         }
     }
 
-    /** For when the window has closed. Other threads may be anywhere in a call, and the table then ignores them. */
-    void leave() {
-        if (claims.get() > 0) {
+    /**
+     * For when the window has closed. Other threads may be anywhere in a call, and the table then ignores them. It waits
+     * for the target only to release a lock that is {@code held}.
+     */
+    void leave(boolean held) {
+        if (held) {
             complete(Step.LEAVE);
+        } else if (used) {
+            fire(Step.LEAVE);
         }
     }
 
@@ -85,28 +86,12 @@ final class TargetLock {
         return data.openMemory() != null;
     }
 
-    private boolean claim(boolean exclusive, long timeoutNs) {
-        claims.incrementAndGet();
-        boolean granted = false;
-        try {
-            // Either this sees the close, or the close sees the claim.
-            data.requireOpen();
-            granted = acquireInSteps(exclusive, timeoutNs);
-            return granted;
-        } finally {
-            if (!granted) {
-                dropClaim();
-            }
-        }
-    }
-
-    private void dropClaim() {
-        if (table == null) {
-            claims.decrementAndGet();
-        }
-    }
-
     private boolean acquireInSteps(boolean exclusive, long timeoutNs) {
+        if (!used) {
+            used = true;
+        }
+        // Either this sees the close, or the close sees the use.
+        data.requireOpen();
         long result = execute(Step.TRY, exclusive, timeoutNs);
         if (result == LockTable.BUSY && timeoutNs > 0) {
             result = queue(exclusive, timeoutNs);

@@ -13,6 +13,10 @@ final class WindowLocks {
         /** Only the holder writes it, so the lock itself guards it. */
         private long exclusive;
 
+        boolean any() {
+            return anyShared || exclusive != 0;
+        }
+
         boolean include(long thread) {
             if (exclusive == thread || !anyShared) {
                 return exclusive == thread;
@@ -121,8 +125,8 @@ final class WindowLocks {
 
     /** Gives up every hold and every place in a queue. The routes must have been closed. */
     void leave() {
-        for (TargetLock lock : locks) {
-            lock.leave();
+        for (int target = 0; target < locks.length; target++) {
+            locks[target].leave(holders[target].any() || holdersOfAll.any());
         }
     }
 

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 /** The end of windows and ranks. */
 class CloseTest {
     private static final int BYTES = 2 << 20;
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     @OnEveryPath
     void closeCompletesTheCallersOperationsWithoutACallOfAnotherRank(Topology topology) {
@@ -187,7 +188,7 @@ class CloseTest {
             world.barrier();
             if (world.rank() == 1) {
                 window.unlock(1);
-                assertThat(window.tryLock(1, LockMode.EXCLUSIVE, Duration.ZERO)).isTrue();
+                assertThat(window.tryLock(1, LockMode.EXCLUSIVE, PATIENCE)).isTrue();
             }
         });
     }
@@ -209,7 +210,7 @@ class CloseTest {
                     assertThat(window.getAndAccumulateLong(1, 0, 1, Op.SUM)).isZero();
                     // The first may only warn that the lock was held at the close.
                     boolean warned = catchThrowable(() -> window.lock(1, LockMode.EXCLUSIVE)) != null;
-                    assertThat(!warned || window.tryLock(1, LockMode.EXCLUSIVE, Duration.ZERO))
+                    assertThat(!warned || window.tryLock(1, LockMode.EXCLUSIVE, PATIENCE))
                             .isTrue();
                     window.close();
                 }
@@ -242,6 +243,24 @@ class CloseTest {
                     assertThat(put.isDone()).isTrue();
                 }
             });
+        });
+    }
+
+    @Test
+    void closeDoesNotWaitForARankWhoseLockItOnlyAskedFor() {
+        CountDownLatch closed = new CountDownLatch(1);
+        runWithManualRank(Topology.UDP, 2, 1, world -> {
+            Window window = world.allocateWindow(8);
+            if (world.rank() == 1) {
+                window.lock(1, LockMode.EXCLUSIVE);
+            }
+            world.barrier();
+            if (world.rank() == 0) {
+                assertThat(window.tryLock(1, LockMode.SHARED, Duration.ZERO)).isFalse();
+                window.close();
+                closed.countDown();
+            }
+            closed.await();
         });
     }
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.transom.transport.host.Uninterrupted;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -137,6 +138,32 @@ class DisturbedRankTest {
                     }
                     window.fence();
                 });
+    }
+
+    @Test
+    void aHailOfInterruptsFailsNoCreation() {
+        long bytes = 16 << 20;
+        Topology.DIRECT.run(2, world -> {
+            Thread creator = Thread.currentThread();
+            AtomicBoolean made = new AtomicBoolean();
+            Thread hail = Thread.ofPlatform().daemon().start(() -> {
+                while (!made.get()) {
+                    creator.interrupt();
+                    LockSupport.parkNanos(500_000);
+                }
+            });
+            Window window;
+            try {
+                window = world.allocateWindow(bytes);
+            } finally {
+                made.set(true);
+                Uninterrupted.join(hail);
+                Thread.interrupted();
+            }
+            window.putLong(1 - world.rank(), bytes - 8, 7);
+            window.fence();
+            assertThat(window.memory().get(JAVA_LONG, bytes - 8)).isEqualTo(7);
+        });
     }
 
     private static void assertEndsByInterrupt(Runnable wait) throws InterruptedException {

@@ -79,7 +79,7 @@ class CallsTest {
                 } else {
                     window.waitUntil(0, signal -> signal == 1);
                 }
-                Request<String> first = file.sync(Fixtures.request());
+                Request<?> first = file.sync(Request.create());
                 file.sync();
                 assertThat(first.isDone()).isTrue();
             }
