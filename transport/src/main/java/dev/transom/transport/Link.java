@@ -22,7 +22,7 @@ public final class Link {
     private static final int FRAME_HEADER_BYTES = FrameHeaderEncoder.ENCODED_LENGTH;
 
     /** A long stream leaves in parts, so that the target applies one while the origin writes the next. */
-    public static final int MAX_BATCH_RECORDS = 384;
+    private static final int MAX_BATCH_RECORDS = 384;
 
     private static final int MIN_CLAIM_BYTES = 4096;
     private static final int CLAIM_SLACK_BYTES = 128;
