@@ -18,6 +18,9 @@ final class AccessRecord {
     /** Refuses it if the request before was refused. */
     static final int CHAINED = 2;
 
+    /** Marks a piece after an operation's first, and refuses it if an earlier one was refused. */
+    static final int CONTINUED = 4;
+
     private AccessRecord() {}
 
     static void write(UnsafeBuffer frame, int at, int exposure, long displacement, int bytes, int runs, int action) {

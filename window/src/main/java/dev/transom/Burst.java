@@ -81,8 +81,10 @@ final class Burst implements Rank.Watcher {
         // Not a VarHandle's store: linking that could block, and this thread would pass for one that is asleep.
         VarHandle.releaseFence();
         added[lock] = count + 1;
-        if (count + 1 == PER_LOCK) {
+        // A visit that this add has crossed may be a close, and then the last.
+        if (count + 1 == PER_LOCK || visited) {
             drain(wanted, lock);
+            route.requireNotCutOff();
         }
         return true;
     }

@@ -67,7 +67,7 @@ final class Peer {
             Route route, Action action, long offset, MemorySegment source, MemorySegment destination, long bytes) {
         lock.lock();
         try {
-            Link open = clearLink();
+            Link open = clearLink(route);
             if (open == null || bytes == 0 || bytes > RequestWriter.maxSmallBytes(open)) {
                 return false;
             } else if (action.fetches && !inFlight.checkCredit()) {
@@ -88,7 +88,7 @@ final class Peer {
     boolean trySendScalar(Route route, Action action, long offset, int bytes, long bits) {
         lock.lock();
         try {
-            Link open = clearLink();
+            Link open = clearLink(route);
             if (open == null) {
                 return false;
             }
@@ -106,8 +106,8 @@ final class Peer {
         lock.lock();
         try {
             Link open = link();
-            if (open == null) {
-                operation.fail(failure());
+            if (open == null || operation.route().isClosed()) {
+                operation.fail(open == null ? failure() : Rejections.closedWindow());
                 operation.finish();
                 return;
             }
@@ -231,12 +231,12 @@ final class Peer {
         givenUp = true;
     }
 
-    /** The link, if it is open and nothing waits for it. */
-    private @Nullable Link clearLink() {
+    /** The link, if it and the route are open and nothing waits for it. */
+    private @Nullable Link clearLink(Route route) {
         if (link != null && link.isBatchFull()) {
             rank.engine.serveBetweenBatches();
         }
-        return link != null && backlog.isEmpty() && !link.isCongested() ? link : null;
+        return link != null && backlog.isEmpty() && !link.isCongested() && !route.isClosed() ? link : null;
     }
 
     private void enqueue(Operation operation) {

@@ -37,6 +37,10 @@ final class Rejections {
         return new TransomException("a lent buffer is confined to " + owner + ", which made no further call");
     }
 
+    static TransomException closedWindow() {
+        return new TransomException("the window was closed");
+    }
+
     static TransomException closedBuffer(RuntimeException cause) {
         return new TransomException(
                 "the memory of an operation was closed before the operation was done. Flush before you close its arena",

@@ -109,6 +109,9 @@ final class RequestWriter {
         int dataAt = PIECE_HEADER_BYTES + runs * RUN_BYTES;
         int tailBytes = dataAt - ACCESS_BYTES + (action.writes ? bytes : 0);
         int at = header(link, operation.route().exposure, action, operation.offset, bytes, runs, tailBytes);
+        if (operation.sentBytes > 0) {
+            flag(link, AccessRecord.CONTINUED);
+        }
         reach.wrap(link.frame().buffer, at + ACCESS_BYTES).bytes(operation.extent());
         cursor.seek(operation.targetShape, operation.sentBytes);
         for (int i = 0, done = 0; i < runs; i++) {

@@ -121,7 +121,7 @@ final class Route {
         if (peer != null) {
             peer.routes.remove(exposure);
             if (peer.holdsBack(Long.MAX_VALUE, this)) {
-                peer.cancel(operation -> operation.route == this, new TransomException("the window was closed"));
+                peer.cancel(operation -> operation.route == this, Rejections.closedWindow());
             }
         }
     }
@@ -289,6 +289,7 @@ final class Route {
         }
         if (!followed) {
             Caller.current().sending.giveBack(operation.request);
+            requireNotCutOff();
         }
         rank.collectStashed();
         callbacks.run();
@@ -373,6 +374,14 @@ final class Route {
     void requireOpen() {
         if (closed) {
             throw new IllegalStateException("the window is closed");
+        }
+    }
+
+    /** No flush follows a close, so a call that another thread's close has overtaken reports its own failure. */
+    void requireNotCutOff() {
+        TransomException lost = closed ? takeFailure() : null;
+        if (lost != null) {
+            throw new IllegalStateException("the window was closed during the call", lost);
         }
     }
 

@@ -44,6 +44,16 @@ final class Server {
     private Refusal lastRefusal = Refusal.CLOSED;
     private boolean acknowledgementDue;
 
+    /** An operation in pieces is known by what each of them says of the whole. */
+    private record Whole(int exposure, long offset, long extent) {
+        boolean is(int exposure, long offset, long extent) {
+            return this.exposure == exposure && this.offset == offset && this.extent == extent;
+        }
+    }
+
+    /** The last to be refused, whose other pieces must stay out though its memory may be attached meanwhile. */
+    private @Nullable Whole refused;
+
     Server(Engine engine, Exposures exposures, int origin) {
         this.engine = engine;
         this.exposures = exposures;
@@ -68,10 +78,14 @@ final class Server {
                 ? bytes
                 : reach.wrap(frame.buffer, at + AccessRecord.BYTES).bytes();
         long placementBits = runs == 0 ? bytes : checkRuns(frame, runsAt, runs, extent, bytes);
-        if (AccessRecord.flags(fields) != 0 && !obeyFlags(AccessRecord.flags(fields), exposure, offset, extent)) {
+        if ((AccessRecord.flags(fields) | runs) != 0
+                && !obeyFlags(AccessRecord.flags(fields), exposure, offset, extent)) {
             return;
         }
         Exposure.Region region = admit(exposure, action, offset, extent, placementBits);
+        if (region == null && runs > 0) {
+            refused = new Whole(exposure, offset, extent);
+        }
         if (region == null || bytes == 0) {
             return;
         }
@@ -150,7 +164,12 @@ final class Server {
     /** Returns false if that has rejected the request. */
     private boolean obeyFlags(int flags, int exposure, long offset, long extent) {
         acknowledgementDue |= (flags & AccessRecord.ACKNOWLEDGE) != 0;
-        if ((flags & AccessRecord.CHAINED) == 0 || lastRejected != served) {
+        boolean isOfRefused = refused != null && refused.is(exposure, offset, extent);
+        if (isOfRefused && (flags & AccessRecord.CONTINUED) == 0) {
+            refused = null;
+            isOfRefused = false;
+        }
+        if (!isOfRefused && ((flags & AccessRecord.CHAINED) == 0 || lastRejected != served)) {
             return true;
         }
         served++;

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -102,6 +103,34 @@ class BurstTest {
                 }
                 window.flush(0);
                 assertThat(counter(window)).as("round %d", round).isEqualTo(total);
+            }
+        });
+    }
+
+    @Test
+    void anAddThatCrossesAnotherThreadsCloseIsAppliedOrThrows() {
+        TestJob job = TestJob.of(2, Config.builder().progress(Progress.MANUAL).build());
+        long[] accepted = new long[1];
+        job.run(world -> {
+            for (int round = 0; round < 100; round++) {
+                Window window = world.allocateWindow(16);
+                if (world.rank() == 1) {
+                    accepted[0] = streamUntilSomeWait(window);
+                    Thread closer = Thread.ofPlatform().start(window::close);
+                    assertThatThrownBy(() -> {
+                                for (; ; accepted[0]++) {
+                                    window.accumulateLong(0, 0, 1, Op.SUM);
+                                }
+                            })
+                            .hasMessageContaining("closed");
+                    closer.join();
+                }
+                job.meet();
+                if (world.rank() == 0) {
+                    // The call that threw may have been stopped after its store.
+                    assertThat(counter(window)).as("round %d", round).isBetween(accepted[0], accepted[0] + 1);
+                    window.close();
+                }
             }
         });
     }

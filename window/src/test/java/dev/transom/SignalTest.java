@@ -7,10 +7,12 @@ import static dev.transom.Segments.zeros;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -93,6 +95,44 @@ class SignalTest {
             }
             window.fence();
             assertThat(longsOf(flag)).containsExactly(0);
+        });
+    }
+
+    /** The rest of a confined source waits for its thread, so the attach comes between two of its pieces. */
+    @Test
+    void anAttachInTheMiddleOfARefusedPutLetsNeitherItsRestNorItsSignalIn() {
+        int bytes = 16 * BYTES;
+        Topology.UDP.run(2, world -> {
+            Window window = world.createDynamicWindow();
+            MemorySegment flag = zeros(8);
+            MemorySegment late = zeros(bytes);
+            window.attach(0, flag);
+            world.barrier();
+            if (world.rank() == 1) {
+                world.barrier();
+                window.attach(64, late);
+                world.barrier();
+                window.fence();
+                assertThat(longsOf(flag)).containsExactly(0);
+                assertSameBytes(late, zeros(bytes));
+                world.barrier();
+                window.waitUntil(0, value -> value == 1);
+                assertSameBytes(late, noise(bytes, 1));
+            } else {
+                try (Arena arena = Arena.ofConfined()) {
+                    MemorySegment data = arena.allocate(bytes).copyFrom(noise(bytes, 1));
+                    var request = window.putAndSignal(1, 64, data, 0, 1, Op.SUM, Request.create());
+                    Threads.inParallel(1, _ -> {
+                        world.barrier();
+                        world.barrier();
+                    });
+                    assertThatThrownBy(request::await).hasMessageContaining("offset 64");
+                    window.fence();
+                    world.barrier();
+                    window.putAndSignal(1, 64, data, 0, 1, Op.SUM, request).await();
+                }
+            }
+            window.fence();
         });
     }
 
