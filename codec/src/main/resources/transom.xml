@@ -57,7 +57,8 @@
         <field name="action" id="5" type="uint16" description="What to do, with the data type and operator"/>
         <field name="flags" id="6" type="uint16"
                description="1 asks for an Acknowledgement; 2 refuses it if the request before was refused;
-                            4 marks a piece after the first, and refuses it if an earlier one was"/>
+                            4 marks a piece after the first, and refuses it if an earlier one was;
+                            8 puts an int64 start in place of each Run, for one block of `bytes` / `runs`"/>
     </sbe:message>
     <sbe:message name="CompareExchange" id="3" description="Answered by a Reply of `bytes` bytes">
         <field name="exposure" id="1" type="int32"/>

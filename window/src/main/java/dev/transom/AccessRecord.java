@@ -3,6 +3,7 @@ package dev.transom;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.transom.codec.AccessEncoder;
+import java.lang.foreign.ValueLayout;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -20,6 +21,11 @@ final class AccessRecord {
 
     /** Marks a piece after an operation's first, and refuses it if an earlier one was refused. */
     static final int CONTINUED = 4;
+
+    /** Each run is only its start, and holds one block; the blocks are of one length. */
+    static final int LISTED = 8;
+
+    static final ValueLayout.OfLong LISTED_START = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
 
     private AccessRecord() {}
 

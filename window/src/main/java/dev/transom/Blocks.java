@@ -101,6 +101,44 @@ final class Blocks {
         }
     }
 
+    /** Copies the blocks at {@code count} of the {@code starts}, past {@code offset}, to consecutive bytes. */
+    static void gather(
+            MemorySegment shaped,
+            long offset,
+            long[] starts,
+            int first,
+            int count,
+            int blockBytes,
+            MemorySegment packed,
+            long packedOffset) {
+        for (int i = 0; i < count; i++) {
+            copyListed(shaped, offset + starts[first + i], packed, packedOffset + (long) i * blockBytes, blockBytes);
+        }
+    }
+
+    /** The reverse of {@link #gather}. */
+    static void scatter(
+            MemorySegment shaped,
+            long offset,
+            long[] starts,
+            int first,
+            int count,
+            int blockBytes,
+            MemorySegment packed,
+            long packedOffset) {
+        for (int i = 0; i < count; i++) {
+            copyListed(packed, packedOffset + (long) i * blockBytes, shaped, offset + starts[first + i], blockBytes);
+        }
+    }
+
+    private static void copyListed(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, int bytes) {
+        if (bytes == Integer.BYTES) {
+            storeInt(to, toOffset, loadInt(from, fromOffset));
+        } else {
+            copy(from, fromOffset, to, toOffset, bytes);
+        }
+    }
+
     /** Reads an int or a long, as {@code bytes} says. */
     static long load(MemorySegment segment, long offset, int bytes) {
         return bytes == Long.BYTES ? loadLong(segment, offset) : loadInt(segment, offset);

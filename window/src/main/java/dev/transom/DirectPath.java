@@ -79,7 +79,7 @@ final class DirectPath {
             operation.fetched = applyScalar(operation, memory, offset);
         } else if (operation.targetShape == null) {
             memory.apply(operation.action, offset, operation.source, 0, operation.destination, 0, operation.bytes);
-        } else if (!copyWords(operation, memory.segment, offset)) {
+        } else if (!applyListed(operation, memory, offset)) {
             applyShaped(operation, memory, offset);
         }
     }
@@ -98,13 +98,32 @@ final class DirectPath {
         return memory.accumulate(offset, operation.operand, action.type, bytes, action.op);
     }
 
-    private static boolean copyWords(Operation operation, MemorySegment window, long offset) {
+    /** Serves a list of blocks on one side and one block on the other. For other shapes it returns false. */
+    private static boolean applyListed(Operation operation, WindowMemory memory, long offset) {
         Shape target = requireNonNull(operation.targetShape);
         Shape local = requireNonNull(operation.localShape);
-        return operation.action == Action.PUT
-                ? WordList.copy(operation.source, 0, local, window, offset, target)
-                : operation.action == Action.GET
-                        && WordList.copy(window, offset, target, operation.destination, 0, local);
+        Action action = operation.action;
+        if (target.list != null && local.isOneBlock()) {
+            long[] starts = target.list.starts;
+            long at = local.runs[Shape.START];
+            memory.applyListed(
+                    action,
+                    offset,
+                    starts,
+                    starts.length,
+                    target.list.blockBytes,
+                    operation.source,
+                    at,
+                    operation.destination,
+                    at);
+            return true;
+        } else if (local.list != null && target.isOneBlock() && (action == Action.PUT || action == Action.GET)) {
+            MemorySegment buffer = action.writes ? operation.source : operation.destination;
+            local.list.copy(
+                    buffer, 0, memory.segment, offset + target.runs[Shape.START], operation.bytes, action.writes);
+            return true;
+        }
+        return false;
     }
 
     /** Walks both shapes together, in the longest steps that they have in common. */

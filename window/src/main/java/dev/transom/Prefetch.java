@@ -11,7 +11,7 @@ import dev.transom.transport.Link;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Reads the words that a batch of small accesses is about to touch. Serving a record takes too many instructions for
+ * Reads the memory that a batch of short records is about to touch. Serving a record takes too many instructions for
  * the processor to overlap its cache miss with the next one's, which this short loop does. It only guesses where the
  * records are, and a wrong guess reads some other word of the same memory. Needs the engine's lock.
  */

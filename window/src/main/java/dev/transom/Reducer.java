@@ -35,6 +35,16 @@ final class Reducer {
                 long blocks);
 
         void combineEach(MemorySegment target, long[] pairs, int first, int count);
+
+        void combineListed(
+                MemorySegment target,
+                long offset,
+                long[] starts,
+                int first,
+                int count,
+                int blockBytes,
+                MemorySegment source,
+                long sourceOffset);
     }
 
     private final DataType type;
@@ -78,6 +88,23 @@ final class Reducer {
     void combineEach(MemorySegment target, long[] pairs, int first, int count) {
         if (op != Op.NO_OP) {
             loops().combineEach(target, pairs, first, count);
+        }
+    }
+
+    /** As {@link Blocks#scatter}, but combines. */
+    void combineListed(
+            MemorySegment target,
+            long offset,
+            long[] starts,
+            int first,
+            int count,
+            int blockBytes,
+            MemorySegment source,
+            long sourceOffset) {
+        if (op == Op.REPLACE) {
+            Blocks.scatter(target, offset, starts, first, count, blockBytes, source, sourceOffset);
+        } else if (op != Op.NO_OP) {
+            loops().combineListed(target, offset, starts, first, count, blockBytes, source, sourceOffset);
         }
     }
 

@@ -62,6 +62,19 @@ final class ReducerLoops implements Reducer.Loops {
         int count = blockBytes / SIZE;
         // The fast loops take whole groups of up to eight.
         int fast = PAIRS || count < MIN_ARRAY_ELEMENTS ? 0 : count & -8;
+        if (fast == 0 && blocks > count) {
+            for (long within = 0; within < blockBytes; within += SIZE) {
+                combineStrided(
+                        target,
+                        targetOffset + within,
+                        targetStride,
+                        source,
+                        sourceOffset + within,
+                        sourceStride,
+                        blocks);
+            }
+            return;
+        }
         for (long block = 0; block < blocks; block++) {
             long at = targetOffset + block * targetStride;
             long from = sourceOffset + block * sourceStride;
@@ -85,6 +98,39 @@ final class ReducerLoops implements Reducer.Loops {
                     at,
                     SIZE,
                     Reducer.scalar(TYPE, OP, Blocks.load(target, at, SIZE), pairs[first + 2 * i + 1]));
+        }
+    }
+
+    @Override
+    public void combineListed(
+            MemorySegment target,
+            long offset,
+            long[] starts,
+            int first,
+            int count,
+            int blockBytes,
+            MemorySegment source,
+            long sourceOffset) {
+        // The long loop is the inner one. The blocks do not overlap, so their order does not matter.
+        for (int within = 0; within < blockBytes; within += SIZE) {
+            for (int i = 0; i < count; i++) {
+                long from = sourceOffset + within + (long) i * blockBytes;
+                combineOne(target, offset + within + starts[first + i], source, from);
+            }
+        }
+    }
+
+    /** One element of each block: entering a loop for each short block would cost four times the work. */
+    private static void combineStrided(
+            MemorySegment target,
+            long at,
+            long targetStride,
+            MemorySegment source,
+            long from,
+            long sourceStride,
+            long blocks) {
+        for (long block = 0; block < blocks; block++) {
+            combineOne(target, at + block * targetStride, source, from + block * sourceStride);
         }
     }
 

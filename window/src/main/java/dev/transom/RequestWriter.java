@@ -94,11 +94,16 @@ final class RequestWriter {
         return bytes;
     }
 
-    /** Writes as much of a large or shaped operation as fits one frame, as runs and packed data. */
+    /** Writes as much of a large or shaped operation as fits one frame: where it goes, and the packed data. */
     private int writePiece(Link link, Operation operation) {
-        Action action = operation.action;
-        boolean fillsFrame = action.writes && link.roomBytes() >= MIN_PIECE_BYTES;
+        boolean fillsFrame = operation.action.writes && link.roomBytes() >= MIN_PIECE_BYTES;
         int room = (fillsFrame ? link.roomBytes() : link.maxBodyBytes()) - PIECE_HEADER_BYTES;
+        BlockList list = operation.targetShape == null ? null : operation.targetShape.list;
+        return list == null ? writeRuns(link, operation, room) : writeList(link, operation, room, list);
+    }
+
+    private int writeRuns(Link link, Operation operation, int room) {
+        Action action = operation.action;
         long left = operation.bytes - operation.sentBytes;
         int runs = 0;
         int bytes = 0;
@@ -106,28 +111,51 @@ final class RequestWriter {
         for (long limit; (limit = Math.min(left - bytes, dataRoom(link, action, room, runs + 1, bytes))) > 0; runs++) {
             bytes += step(limit, false);
         }
-        int dataAt = PIECE_HEADER_BYTES + runs * RUN_BYTES;
-        int tailBytes = dataAt - ACCESS_BYTES + (action.writes ? bytes : 0);
-        int at = header(link, operation.route().exposure, action, operation.offset, bytes, runs, tailBytes);
-        if (operation.sentBytes > 0) {
-            flag(link, AccessRecord.CONTINUED);
-        }
-        reach.wrap(link.frame().buffer, at + ACCESS_BYTES).bytes(operation.extent());
+        int runsAt = appendPiece(link, operation, bytes, runs, RUN_BYTES, 0);
         cursor.seek(operation.targetShape, operation.sentBytes);
         for (int i = 0, done = 0; i < runs; i++) {
-            run.wrap(link.frame().buffer, at + PIECE_HEADER_BYTES + i * RUN_BYTES);
+            run.wrap(link.frame().buffer, runsAt + i * RUN_BYTES);
             done += step(Math.min(left - done, dataRoom(link, action, room, i + 1, done)), true);
         }
+        return bytes;
+    }
+
+    private int writeList(Link link, Operation operation, int room, BlockList list) {
+        int first = (int) (operation.sentBytes / list.blockBytes);
+        int fitting = operation.action.writes
+                ? room / (Long.BYTES + list.blockBytes)
+                : Math.min(room / Long.BYTES, link.maxBodyBytes() / list.blockBytes);
+        int count = Math.min(fitting, list.starts.length - first);
+        int bytes = count * list.blockBytes;
+        int startsAt = appendPiece(link, operation, bytes, count, Long.BYTES, AccessRecord.LISTED);
+        MemorySegment.copy(list.starts, first, link.frame().segment, AccessRecord.LISTED_START, startsAt, count);
+        return bytes;
+    }
+
+    /** Writes all of a piece but its runs, and returns their place. If the source cannot be read, it leaves no record. */
+    private int appendPiece(Link link, Operation operation, int bytes, int runs, int runBytes, int flags) {
+        Action action = operation.action;
+        int dataAt = PIECE_HEADER_BYTES + runs * runBytes;
+        int tailBytes = dataAt - ACCESS_BYTES + (action.writes ? bytes : 0);
+        int at = header(link, operation.route().exposure, action, operation.offset, bytes, runs, tailBytes);
+        flag(link, flags | (operation.sentBytes > 0 ? AccessRecord.CONTINUED : 0));
+        reach.wrap(link.frame().buffer, at + ACCESS_BYTES).bytes(operation.extent());
         if (action.writes) {
             try {
-                cursor.seek(operation.localShape, operation.sentBytes)
-                        .copy(operation.source, link.frame().segment, at + dataAt, bytes, true);
+                cursor.copy(
+                        operation.localShape,
+                        operation.sentBytes,
+                        operation.source,
+                        link.frame().segment,
+                        at + dataAt,
+                        bytes,
+                        true);
             } catch (RuntimeException e) {
                 link.retract(at);
                 throw e;
             }
         }
-        return bytes;
+        return at + PIECE_HEADER_BYTES;
     }
 
     /** What a piece of so many runs can take after {@code bytes}. A get's data has the reply's frame to itself. */

@@ -10,7 +10,6 @@ import dev.transom.codec.ReachDecoder;
 import dev.transom.codec.Refusal;
 import dev.transom.codec.RejectionEncoder;
 import dev.transom.codec.ReplyEncoder;
-import dev.transom.codec.RunDecoder;
 import dev.transom.transport.Engine;
 import dev.transom.transport.Frame;
 import dev.transom.transport.Link;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Server {
     private static final int VERSION = LockDecoder.SCHEMA_VERSION;
-    private static final int RUN_BYTES = RunDecoder.ENCODED_LENGTH;
 
     /** Far more than an origin that keeps to its credit can cause. */
     private static final long MAX_UNSENT_BYTES = 32L * InFlight.CREDIT_BYTES;
@@ -32,7 +30,7 @@ final class Server {
     private final Exposures exposures;
     private final int origin;
     private final ReachDecoder reach = new ReachDecoder();
-    private final RunDecoder run = new RunDecoder();
+    private final Placement placement = new Placement();
     private final CompareExchangeDecoder compareExchange = new CompareExchangeDecoder();
     private final LockDecoder lock = new LockDecoder();
     private final AcknowledgementEncoder acknowledgement = new AcknowledgementEncoder();
@@ -70,14 +68,14 @@ final class Server {
         int bytes = AccessRecord.bytes(fields);
         int runs = AccessRecord.runs(fields);
         int runsAt = at + AccessRecord.BYTES + (runs == 0 ? 0 : ReachDecoder.ENCODED_LENGTH);
-        int dataAt = runsAt + runs * RUN_BYTES;
+        int dataAt = runsAt + (runs == 0 ? 0 : Placement.bytes(fields));
         require(dataAt + (action.writes ? bytes : 0) == at + length, "an access has the wrong length");
         int exposure = AccessRecord.exposure(frame.buffer, at);
         long offset = AccessRecord.displacement(frame.buffer, at);
         long extent = runs == 0
                 ? bytes
                 : reach.wrap(frame.buffer, at + AccessRecord.BYTES).bytes();
-        long placementBits = runs == 0 ? bytes : checkRuns(frame, runsAt, runs, extent, bytes);
+        long placementBits = runs == 0 ? bytes : placement.read(frame, runsAt, fields, extent);
         if ((AccessRecord.flags(fields) | runs) != 0
                 && !obeyFlags(AccessRecord.flags(fields), exposure, offset, extent)) {
             return;
@@ -96,7 +94,7 @@ final class Server {
             if (runs == 0) {
                 region.memory().apply(action, start, frame.segment, dataAt, reply, replyAt, bytes);
             } else {
-                applyRuns(region.memory(), action, start, frame, runsAt, runs, reply, replyAt);
+                placement.apply(region.memory(), action, start, frame, dataAt, reply, replyAt);
             }
         } catch (IllegalStateException | PeerFailedException e) {
             if (action.fetches) {
@@ -191,54 +189,6 @@ final class Server {
         }
         reject(id, refusal, offset, extent);
         return null;
-    }
-
-    /** Makes sure that the runs stay within the extent and hold the bytes, and returns their placement bits. */
-    private long checkRuns(Frame frame, int runsAt, int runs, long extent, int bytes) {
-        long placementBits = 0;
-        long total = 0;
-        for (int i = 0; i < runs; i++) {
-            run.wrap(frame.buffer, runsAt + i * RUN_BYTES);
-            require(run.blockBytes() > 0 && run.blocks() > 0, "a run is empty");
-            total += (long) run.blockBytes() * run.blocks();
-            require(total <= bytes, "the runs hold more than their access");
-            require(
-                    (extent | run.start() | run.stride()) >= 0 && run.start() <= extent - run.blockBytes(),
-                    "a run starts out of reach");
-            long room = extent - run.blockBytes() - run.start();
-            require(run.blocks() == 1 || run.stride() <= room / (run.blocks() - 1), "a run ends out of reach");
-            placementBits |= run.start() | run.stride() | run.blockBytes();
-        }
-        require(total == bytes, "the runs hold less than their access");
-        return placementBits;
-    }
-
-    private void applyRuns(
-            WindowMemory memory,
-            Action action,
-            long start,
-            Frame frame,
-            int runsAt,
-            int runs,
-            MemorySegment reply,
-            int replyAt) {
-        long dataAt = runsAt + (long) runs * RUN_BYTES;
-        for (int i = 0, done = 0; i < runs; i++) {
-            run.wrap(frame.buffer, runsAt + i * RUN_BYTES);
-            int blockBytes = run.blockBytes();
-            memory.apply(
-                    action,
-                    start + run.start(),
-                    run.stride(),
-                    frame.segment,
-                    dataAt + done,
-                    reply,
-                    replyAt + done,
-                    blockBytes,
-                    blockBytes,
-                    run.blocks());
-            done += blockBytes * run.blocks();
-        }
     }
 
     /** The memory's owner has closed it, or a failed rank keeps its stripe lock. */

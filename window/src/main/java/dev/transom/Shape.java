@@ -32,14 +32,14 @@ public final class Shape {
     final long placementBits;
 
     /** The same blocks once more, if a list of them is quicker than the runs. */
-    final @Nullable WordList words;
+    final @Nullable BlockList list;
 
     private final long extent;
     private final boolean overlaps;
 
-    private Shape(long[] runs, @Nullable WordList words, boolean overlaps) {
+    private Shape(long[] runs, @Nullable BlockList list, boolean overlaps) {
         this.runs = runs;
-        this.words = words;
+        this.list = list;
         this.overlaps = overlaps;
         bytesBefore = new long[runs.length / RUN_WORDS + 1];
         long end = 0;
@@ -114,7 +114,8 @@ public final class Shape {
             }
             runs.addBlock(offsets[i], lengths[i]);
         }
-        return new Shape(runs.toArray(), WordList.of(offsets, lengths, runs.count()), Ranges.overlap(offsets, lengths));
+        return new Shape(
+                runs.toArray(), BlockList.of(offsets, lengths, runs.count()), Ranges.overlap(offsets, lengths));
     }
 
     /** The number of bytes selected. */

@@ -77,8 +77,20 @@ final class ShapeCursor {
         }
     }
 
-    /** Copies the next {@code bytes} of {@code shaped} to consecutive bytes of {@code packed}, or back. */
-    void copy(MemorySegment shaped, MemorySegment packed, long packedOffset, long bytes, boolean toPacked) {
+    /** Copies the selected {@code bytes} of {@code shaped} from {@code position} on to {@code packed}, or back. */
+    void copy(
+            @Nullable Shape shape,
+            long position,
+            MemorySegment shaped,
+            MemorySegment packed,
+            long packedOffset,
+            long bytes,
+            boolean toPacked) {
+        if (shape != null && shape.list != null && shape.list.hasWhole(position, bytes)) {
+            shape.list.copy(shaped, position, packed, packedOffset, bytes, toPacked);
+            return;
+        }
+        seek(shape, position);
         for (long done = 0; done < bytes; ) {
             long blockBytes = blockBytes(bytes - done);
             long blocks = blocks(blockBytes, bytes - done);

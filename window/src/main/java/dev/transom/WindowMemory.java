@@ -9,6 +9,9 @@ import java.lang.invoke.VarHandle;
  * <p>Offsets have been checked by the caller, and the segment checks them again.
  */
 final class WindowMemory {
+    /** Bounds how long a lock is held, as a stripe does for consecutive elements. */
+    private static final int MAX_LISTED_PER_LOCK = 512;
+
     final MemorySegment segment;
     final StripeLocks locks;
 
@@ -138,6 +141,58 @@ final class WindowMemory {
                 done += together;
             }
         }
+    }
+
+    /** Applies {@code action} to the blocks at {@code count} of the {@code starts}, and to packed buffers. */
+    void applyListed(
+            Action action,
+            long offset,
+            long[] starts,
+            int count,
+            int blockBytes,
+            MemorySegment source,
+            long sourceOffset,
+            MemorySegment destination,
+            long destinationOffset) {
+        if (action == Action.PUT) {
+            Blocks.scatter(segment, offset, starts, 0, count, blockBytes, source, sourceOffset);
+            return;
+        } else if (action == Action.GET) {
+            Blocks.gather(segment, offset, starts, 0, count, blockBytes, destination, destinationOffset);
+            return;
+        }
+        Reducer reducer = Reducer.of(action.type, action.op);
+        for (int done = 0, together; done < count; done += Math.max(1, together)) {
+            long at = offset + starts[done];
+            long from = sourceOffset + (long) done * blockBytes;
+            long to = destinationOffset + (long) done * blockBytes;
+            together = underOneLock(offset, starts, done, Math.min(count - done, MAX_LISTED_PER_LOCK), blockBytes);
+            if (together == 0) {
+                accumulate(action, at, source, from, destination, to, blockBytes);
+                continue;
+            }
+            long lock = locks.lock(at);
+            try {
+                if (action.fetches) {
+                    Blocks.gather(segment, offset, starts, done, together, blockBytes, destination, to);
+                }
+                reducer.combineListed(segment, offset, starts, done, together, blockBytes, source, from);
+            } finally {
+                locks.unlock(lock);
+            }
+        }
+    }
+
+    /** How many blocks from {@code first} on lie wholly under the lock of its first byte. */
+    private int underOneLock(long offset, long[] starts, int first, int most, int blockBytes) {
+        int lock = locks.indexOf(offset + starts[first]);
+        for (int i = 0; i < most; i++) {
+            long at = offset + starts[first + i];
+            if (locks.indexOf(at) != lock || roomInStripe(at) < blockBytes) {
+                return i;
+            }
+        }
+        return most;
     }
 
     private void accumulate(

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -82,7 +83,8 @@ class FrameFuzzTest {
                         "unknown kind",
                         "unknown action",
                         "an access has the wrong length",
-                        "out of reach",
+                        "a run starts out of reach",
+                        "a listed block is out of reach",
                         "a reply has the wrong length",
                         "was not sent",
                         "outside the window",
@@ -184,17 +186,23 @@ class FrameFuzzTest {
             MemorySegment source =
                     MemorySegment.ofArray(random.longs(2L * blocks).toArray());
             MemorySegment result = side.guardedMemory(16 * blocks);
-            Shape strided = Shape.strided(blocks, 16, 32);
+            Shape spread = random.nextBoolean()
+                    ? Shape.strided(blocks, 16, 32)
+                    : Shape.indexed(
+                            LongStream.range(0, blocks)
+                                    .map(i -> 32 * (blocks - 1 - i))
+                                    .toArray(),
+                            LongStream.range(0, blocks).map(_ -> 16).toArray());
             Shape packed = Shape.strided(blocks, 16, 16);
             switch (random.nextInt(10)) {
                 case 0 -> window.put(target, offset, source, request());
                 case 1 -> any.get(target, offset, result, request());
-                case 2 -> window.put(target, offset, strided, source, packed, request());
-                case 3 -> any.get(target, offset, strided, result, packed, request());
+                case 2 -> window.put(target, offset, spread, source, packed, request());
+                case 3 -> any.get(target, offset, spread, result, packed, request());
                 case 4 -> window.accumulate(target, offset, source, DataType.DOUBLE, Op.SUM, request());
                 case 5 ->
                     window.getAndAccumulate(
-                            target, offset, strided, source, result, packed, DataType.INT, Op.MAX, request());
+                            target, offset, spread, source, result, packed, DataType.INT, Op.MAX, request());
                 case 6 -> window.compareAndExchangeLong(target, offset, 0, 1, request());
                 case 7 -> window.putAndSignal(target, offset, source, 0, 1, Op.SUM, request());
                 case 8 -> window.accumulateLong(target, offset, 1, Op.BIT_XOR);

@@ -53,7 +53,7 @@ record Layout(String name, Shape shape, int[] positions) {
     /** One that selects {@code rows * columns} elements, each once, and spans at most twelve times their bytes. */
     static Layout random(SplittableRandom random, int elementBytes, int rows, int columns) {
         int rowBytes = columns * elementBytes;
-        return switch (random.nextInt(5)) {
+        return switch (random.nextInt(7)) {
             case 0 -> strided(1, rows * rowBytes, 0);
             case 1 -> strided(rows, rowBytes, rowBytes + random.nextInt(3) * elementBytes);
             case 2 -> strided(rows * columns, elementBytes, random.nextInt(1, 4) * elementBytes);
@@ -63,8 +63,24 @@ record Layout(String name, Shape shape, int[] positions) {
                         new long[] {rows + 1, columns + 1, 2},
                         new long[] {random.nextInt(2), random.nextInt(2), random.nextInt(2)},
                         new long[] {rows, columns, 1});
+            case 4 -> listed(random, rows * columns, elementBytes, elementBytes);
+            case 5 -> listed(random, rows, rowBytes, elementBytes);
             default -> scattered(random, elementBytes, rows * columns);
         };
+    }
+
+    /** Blocks of one length, in no order, with gaps of up to two elements. */
+    static Layout listed(SplittableRandom random, int count, int blockBytes, int elementBytes) {
+        List<Long> starts = new ArrayList<>();
+        for (long at = 0; starts.size() < count; at += blockBytes) {
+            at += (long) random.nextInt(3) * elementBytes;
+            starts.add(at);
+        }
+        // Some neighbours stay together, to share a lock.
+        Collections.shuffle(starts.subList(count / 2, count), random);
+        return indexed(
+                starts.stream().mapToLong(Long::longValue).toArray(),
+                starts.stream().mapToLong(_ -> blockBytes).toArray());
     }
 
     private static Layout scattered(SplittableRandom random, int elementBytes, int elements) {

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -201,6 +202,36 @@ class ShapeTest {
         });
     }
 
+    /** Many frames and stripes; blocks of 24 bytes straddle the stripes, and the pieces of the other side. */
+    @OnEveryPath
+    void longListsOfSmallBlocksServeEveryTransfer(Topology topology) {
+        int bytes = 240_000;
+        topology.run(3, world -> {
+            int next = (world.rank() + 1) % 3;
+            SplittableRandom random = new SplittableRandom(1);
+            for (int blockBytes : new int[] {4, 8, 24, 120}) {
+                Layout target = Layout.listed(random, bytes / blockBytes, blockBytes, 4);
+                for (Layout local : List.of(Layout.strided(1, bytes, 0), Layout.listed(random, bytes / 16, 16, 4))) {
+                    int[] values = random.ints(bytes / 4).toArray();
+                    MemorySegment once = spread(local, values, 1);
+                    MemorySegment fetched = zeros(local.extent());
+                    MemorySegment got = zeros(local.extent());
+                    try (Window window = world.allocateWindow(8 + target.extent())) {
+                        window.put(next, 8, target.shape(), once, local.shape());
+                        window.accumulate(next, 8, target.shape(), once, local.shape(), DataType.INT, Op.SUM);
+                        window.getAndAccumulate(
+                                next, 8, target.shape(), once, fetched, local.shape(), DataType.INT, Op.SUM);
+                        window.get(next, 8, target.shape(), got, local.shape());
+                        window.fence();
+                        assertSameBytes(fetched, spread(local, values, 2));
+                        assertSameBytes(got, spread(local, values, 3));
+                        assertSameBytes(window.memory().asSlice(8), spread(target, values, 3));
+                    }
+                }
+            }
+        });
+    }
+
     @Test
     void aShapeTravelsAsItsDescriptionAndNotElementByElement() {
         int elements = 100_000;
@@ -225,6 +256,15 @@ class ShapeTest {
                 assertThat(bytesSent.get() - before).isBetween(1L, elements / 2L);
             }
         });
+    }
+
+    private static MemorySegment spread(Layout layout, int[] values, int factor) {
+        MemorySegment spread = zeros(layout.extent());
+        layout.unpack(
+                MemorySegment.ofArray(
+                        IntStream.of(values).map(value -> value * factor).toArray()),
+                spread);
+        return spread;
     }
 
     private static long[] column(List<List<Integer>> rows, int index) {
