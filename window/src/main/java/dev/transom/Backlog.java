@@ -84,6 +84,10 @@ final class Backlog {
         });
     }
 
+    boolean hasLaneOf(Thread thread) {
+        return hasConfined() && confined.containsKey(thread);
+    }
+
     boolean hasConfined() {
         return !confined.isEmpty();
     }

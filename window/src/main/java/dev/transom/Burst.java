@@ -137,7 +137,7 @@ final class Burst implements Rank.Watcher {
                 visited = false;
                 action = gathered;
                 route.rank.watchLater(this);
-                engine.wakeSleeper();
+                engine.onGathering();
             }
         } finally {
             engine.lock.unlock();

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * When no application thread is there to run them, a thread of their own does, so that a slow callback never keeps the
  * rank from serving its peers.
  */
-final class Callbacks implements Condition {
+final class Callbacks implements Condition.Plain {
     private static final System.Logger LOG = System.getLogger("dev.transom");
 
     /** Callbacks that keep queueing more must not keep a caller for ever. */

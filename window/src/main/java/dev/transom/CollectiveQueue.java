@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Carries out a communicator's collectives, one after the other. No step waits, and whichever thread runs the duty cycle
  * takes the next, so a collective with a request needs no further call. Needs the engine's lock, except where stated.
  */
-final class CollectiveQueue implements Rank.Watcher, Condition {
+final class CollectiveQueue implements Rank.Watcher, Condition.Plain {
     private enum Stage {
         NEW,
         AGREEING,
@@ -108,6 +108,12 @@ final class CollectiveQueue implements Rank.Watcher, Condition {
     @Override
     public boolean isIdle() {
         return queue.isEmpty();
+    }
+
+    @Override
+    public boolean waitsFor(Thread thread) {
+        Collective current = queue.peek();
+        return current != null && thread.equals(current.owner);
     }
 
     @Override

@@ -47,7 +47,7 @@ public final class Completer {
             ended = true;
             rank.strike(unfinished);
             request.complete(outcome);
-            rank.engine.waiting().wakeAll();
+            rank.engine.waiting().wakeDue();
             return true;
         });
         rank.callbacks.run();

@@ -81,6 +81,9 @@ final class Epochs {
 
         private boolean open;
 
+        /** A partner that had not signalled at the last look. */
+        private int lagging;
+
         Side(String opener, String awaited, IntToLongFunction wordOf) {
             this.opener = opener;
             this.awaited = awaited;
@@ -128,6 +131,14 @@ final class Epochs {
             return straggler() == null;
         }
 
+        /** Without the monitor, whose holder may be waiting for the engine's lock. */
+        @Override
+        public boolean mayBeMet(long unused) {
+            int member = lagging;
+            return control.read(wordOf.applyAsLong(member)) > consumed[member]
+                    || control.read(WindowWords.closed(member)) != 0;
+        }
+
         @Override
         public String describe(long unused) {
             return straggler() + " to " + awaited;
@@ -147,6 +158,7 @@ final class Epochs {
                         throw group.desertion((int) closed - 1, "window");
                     }
                     straggler = partners[i];
+                    lagging = member;
                 }
             }
             return straggler;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is a state machine, so that a fence whose caller was interrupted still lets the other ranks through.
  */
-final class Fence implements Rank.Watcher, Condition {
+final class Fence implements Rank.Watcher, Condition.Plain {
     private enum Stage {
         IDLE,
         DRAINING,

@@ -62,7 +62,7 @@ final class Operation {
     volatile boolean queued;
 
     /** Met once it has left the backlog. Callbacks stay out, since one could overtake the operation that waits. */
-    final Condition leaving = new Condition() {
+    final Condition leaving = new Condition.Plain() {
         @Override
         public boolean isMet(long unused) {
             return !queued;

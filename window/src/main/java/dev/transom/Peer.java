@@ -40,6 +40,11 @@ final class Peer {
         public boolean isMet(long sequence) {
             return isAcknowledged(sequence) || givenUp;
         }
+
+        @Override
+        public boolean mayBeMet(long sequence) {
+            return isMet(sequence);
+        }
     };
 
     /** Met when all up to that ticket that this thread can send has left the backlog. */
@@ -203,6 +208,11 @@ final class Peer {
             onSent(operation);
         }
         return advanced;
+    }
+
+    /** Whether that thread's confined source waits to be sent. */
+    boolean waitsFor(Thread thread) {
+        return backlog.hasLaneOf(thread);
     }
 
     /** Returns whether it must stay on the rank's list of peers with a backlog. */

@@ -28,6 +28,11 @@ final class Rank implements Engine.Client {
         int advance();
 
         boolean isIdle();
+
+        /** Whether only that thread can take it further. */
+        default boolean waitsFor(Thread thread) {
+            return false;
+        }
     }
 
     /** An open window or communicator, or a layer's unfinished work. */
@@ -66,7 +71,7 @@ final class Rank implements Engine.Client {
         engine = new Engine(seat, this);
         dataWatch = new HolderWatch(engine, true);
         controlWatch = new HolderWatch(engine, false);
-        callbacks = new Callbacks(worldRank, seat.background(), engine.waiting()::wakeAll);
+        callbacks = new Callbacks(worldRank, seat.background(), engine.waiting()::wakeDue);
     }
 
     /** Thread-safe. */
@@ -249,6 +254,18 @@ final class Rank implements Engine.Client {
     @Override
     public boolean isWatching() {
         return !watchers.isEmpty();
+    }
+
+    @Override
+    public boolean hasWorkFor(Thread thread) {
+        boolean found = stashes.holdsFor(thread);
+        for (int i = 0; i < backlogged.size(); i++) {
+            found |= backlogged.get(i).waitsFor(thread);
+        }
+        for (int i = 0; i < watchers.size(); i++) {
+            found |= watchers.get(i).waitsFor(thread);
+        }
+        return found;
     }
 
     @Override

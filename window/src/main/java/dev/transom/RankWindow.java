@@ -267,7 +267,7 @@ final class RankWindow extends WindowTransfers implements Rank.Resident {
         own.requireOpen();
     }
 
-    private final class Withdrawal implements Condition {
+    private final class Withdrawal implements Condition.Plain {
         @Override
         public boolean isMet(long unused) {
             return withdrawn;

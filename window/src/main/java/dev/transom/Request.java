@@ -241,7 +241,7 @@ public final class Request<C extends @Nullable Object> {
         return new IllegalStateException("the request is still pending: wait for it, or use another");
     }
 
-    private final class Completion implements Condition {
+    private final class Completion implements Condition.Plain {
         @Override
         public boolean isMet(long unused) {
             return state == DONE;

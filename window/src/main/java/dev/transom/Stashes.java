@@ -28,6 +28,10 @@ final class Stashes {
         return !any;
     }
 
+    boolean holdsFor(Thread owner) {
+        return any && byOwner.containsKey(owner);
+    }
+
     /** Ends {@code awaited} with the reply, if there is one: now, or else when its owner next calls. */
     void deliver(Awaited awaited, @Nullable MemorySegment reply, long offset) {
         Thread owner = awaited.owner;

@@ -4,7 +4,7 @@ import dev.transom.LockTable.Step;
 import dev.transom.transport.Condition;
 import dev.transom.transport.Waiting;
 import dev.transom.transport.host.Departure;
-import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** This rank's dealings with one target's {@link LockTable}, on either path. Thread-safe. */
@@ -22,7 +22,10 @@ final class TargetLock {
     private final @Nullable LockTable table;
 
     /** The table has one place in its queue for each rank, so this rank's threads take turns at it. */
-    private final AtomicLong queueingThread = new AtomicLong();
+    private final LongArrayList turns = new LongArrayList(0, 0);
+
+    /** The id of the first of those threads, or 0. */
+    private volatile long queueingThread;
 
     /** The table warns a rank once. If that answer came after its caller gave up, this has the member that it named. */
     private volatile long missedWarning = UNANSWERED;
@@ -32,11 +35,9 @@ final class TargetLock {
 
     private final Condition placeTaken = new LockCondition() {
         @Override
-        public boolean isMet(long unused) {
+        public boolean isMet(long thread) {
             data.requireOpen();
-            // A wait may ask again after it has been told yes.
-            long thread = Thread.currentThread().threadId();
-            return queueingThread.compareAndSet(0, thread) || queueingThread.get() == thread;
+            return queueingThread == thread;
         }
     };
 
@@ -129,9 +130,25 @@ final class TargetLock {
 
     private long queue(boolean exclusive, long timeoutNs) {
         long startNs = nanoTime();
-        if (!rank.await(placeTaken, 0, timeoutNs, true)) {
-            return LockTable.BUSY;
+        long thread = Thread.currentThread().threadId();
+        synchronized (turns) {
+            turns.addLong(thread);
+            queueingThread = turns.getLong(0);
         }
+        try {
+            return rank.await(placeTaken, thread, timeoutNs, true)
+                    ? queueAtTable(exclusive, startNs, timeoutNs)
+                    : LockTable.BUSY;
+        } finally {
+            synchronized (turns) {
+                turns.removeLong(thread);
+                queueingThread = turns.isEmpty() ? 0 : turns.getLong(0);
+            }
+            rank.engine.waiting().wakeDue();
+        }
+    }
+
+    private long queueAtTable(boolean exclusive, long startNs, long timeoutNs) {
         long result = LockTable.BUSY;
         try {
             long seen;
@@ -144,8 +161,6 @@ final class TargetLock {
             if (result == LockTable.BUSY || result == UNANSWERED) {
                 fire(Step.CANCEL);
             }
-            queueingThread.set(0);
-            rank.engine.waiting().wakeAll();
         }
     }
 
@@ -212,7 +227,7 @@ final class TargetLock {
         return rank.engine.seat().network().nanoTime();
     }
 
-    private abstract class LockCondition implements Condition {
+    private abstract class LockCondition implements Condition.Plain {
         @Override
         public String describe(long unused) {
             return "the lock of " + data;

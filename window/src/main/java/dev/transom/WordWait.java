@@ -23,6 +23,9 @@ final class WordWait implements Condition {
 
     long value;
 
+    /** A digest of the words at the last look. Other threads read it, and a stale one only wakes this one early. */
+    private long seen;
+
     /** Waits for the words at {@code several}, or else for the one at {@code offset}. The result lasts until the thread's next wait. */
     static WordWait await(
             Group group, Route own, long offset, long @Nullable [] several, LongPredicate condition, long timeoutNs) {
@@ -54,19 +57,33 @@ final class WordWait implements Condition {
         // A rank's last signal arrives before the news that it has left, so look in the opposite order.
         Departure failed = requireNonNull(group).firstFailure();
         Departure last = group.lastOfTheOthers();
+        long digest = 0;
         for (int i = 0; i < offsets.length; i++) {
             value = read(requireNonNull(own), offsets[i]);
+            digest = digest(digest, value);
             if (requireNonNull(condition).test(value)) {
                 index = i;
                 return true;
             }
         }
+        seen = digest;
         if (failed != null) {
             throw Rank.peerFailed(failed);
         } else if (last != null) {
             throw new PeerFailedException(last.rank(), "every other rank of the window has left the job");
         }
         return false;
+    }
+
+    /** The condition is the caller's code, which must run neither on another thread nor under a lock. */
+    @Override
+    public boolean mayBeMet(long unused) {
+        Route route = requireNonNull(own);
+        long digest = 0;
+        for (long offset : offsets) {
+            digest = digest(digest, peek(route, offset));
+        }
+        return digest != seen;
     }
 
     @Override
@@ -81,6 +98,17 @@ final class WordWait implements Condition {
         for (long offset : offsets) {
             route.checkTarget(READ, offset, Long.BYTES, Long.BYTES, 0);
         }
+    }
+
+    private static long digest(long before, long word) {
+        return Long.rotateLeft((before + word) * 0x9E3779B97F4A7C15L, 29);
+    }
+
+    /** Needs the engine's lock. A torn word is good enough, and one that is gone throws. */
+    private static long peek(Route route, long offset) {
+        Exposure exposure = requireNonNull(route.rank.exposures.get(route.exposure));
+        Exposure.Region region = requireNonNull(exposure.find(offset, Long.BYTES));
+        return region.memory().load(offset - region.start(), Long.BYTES);
     }
 
     private static long read(Route route, long offset) {

@@ -9,8 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LockTest {
@@ -34,6 +37,31 @@ class LockTest {
                 assertThat(window.getLong(0, 0)).isEqualTo(3 * 2 * 30);
                 window.fence();
             }
+        });
+    }
+
+    @OnEveryPath
+    void theThreadsOfOneRankGetALockInTheOrderInWhichTheyWaited(Topology topology) {
+        topology.run(2, world -> {
+            Window window = world.allocateWindow(8);
+            // Its own lock needs no round trip, so a thread that sleeps is in the queue.
+            window.lock(world.rank(), EXCLUSIVE);
+            List<Integer> order = new CopyOnWriteArrayList<>();
+            List<Thread> threads = new ArrayList<>();
+            for (int index : IntStream.range(0, 30).toArray()) {
+                Thread thread = Thread.ofVirtual().start(() -> {
+                    window.lock(world.rank(), EXCLUSIVE);
+                    order.add(index);
+                    window.unlock(world.rank());
+                });
+                threads.add(thread);
+                Threads.eventually(() -> thread.getState() == Thread.State.TIMED_WAITING);
+            }
+            window.unlock(world.rank());
+            for (Thread thread : threads) {
+                thread.join();
+            }
+            assertThat(order).hasSize(30).isSorted();
         });
     }
 

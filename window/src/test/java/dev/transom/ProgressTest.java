@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.Agent;
 import org.junit.jupiter.api.Tag;
@@ -105,6 +106,30 @@ class ProgressTest {
                             .filter(thread -> !before.contains(thread))
                             .map(Thread::getName))
                     .noneMatch(name -> name.startsWith("transom-progress") || name.startsWith("transom-callbacks"));
+            window.fence();
+        });
+    }
+
+    @OnEveryPath
+    void aThreadAsleepInAWaitIsNotWokenByTheTrafficOfAnother(Topology topology) {
+        int gets = 5000;
+        topology.run(2, world -> {
+            Window window = world.createWindow(zeros(16));
+            if (world.rank() == 0) {
+                AtomicInteger looks = new AtomicInteger();
+                Thread idle = Thread.ofVirtual()
+                        .start(() -> window.waitUntil(0, value -> looks.incrementAndGet() > 0 && value != 0));
+                Threads.eventually(() -> looks.get() > 0 && idle.getState() == Thread.State.TIMED_WAITING);
+                window.getLong(1, 8);
+                looks.set(0);
+                for (int i = 0; i < gets; i++) {
+                    window.getLong(1, 8);
+                }
+                int looked = looks.get();
+                window.signal(0, 0, 1, Op.SUM);
+                idle.join();
+                assertThat(looked).isLessThan(gets / 2);
+            }
             window.fence();
         });
     }

@@ -37,6 +37,11 @@ public final class Engine implements AutoCloseable {
         /** Whether {@link #doWork} is waiting for a signal in shared memory. */
         boolean isWatching();
 
+        /** Whether {@link #doWork} has something that only that thread can do. */
+        default boolean hasWorkFor(Thread thread) {
+            return false;
+        }
+
         /** Called on an application thread, without the lock. Returns how many callbacks it ran. */
         int runCallbacks();
 
@@ -56,7 +61,9 @@ public final class Engine implements AutoCloseable {
     private final Waiting waiting;
     private final @Nullable ProgressThread progressThread;
 
+    private int seenVersion;
     private boolean sleeping;
+    private boolean gathering;
     private volatile boolean closed;
 
     public Engine(Seat seat, Client client) {
@@ -120,11 +127,14 @@ public final class Engine implements AutoCloseable {
     public void wakeSleeper() {
         if (sleeping) {
             sleeping = false;
-            if (progressThread != null) {
-                progressThread.onWoken();
-            }
             network.wake();
         }
+    }
+
+    /** Needs the lock. As {@link #wakeSleeper}, but leaves the caller a moment to add to what it has begun to gather. */
+    public void onGathering() {
+        gathering |= sleeping;
+        wakeSleeper();
     }
 
     /** For a thread that is held up, perhaps in mid-cycle: keeps the other ranks from taking this one for dead. */
@@ -176,8 +186,8 @@ public final class Engine implements AutoCloseable {
         long sleepNs;
         lock.lock();
         try {
-            if (client.isWatching()) {
-                seat.host().ownPage().armDoorbell();
+            if (client.isWatching() || waiting.hasSleepers()) {
+                waiting.armDoorbell();
             }
             long nowNs = network.nanoTime();
             int work = cycle(nowNs);
@@ -192,6 +202,10 @@ public final class Engine implements AutoCloseable {
         network.sleep(sleepNs);
         lock.lock();
         sleeping = false;
+        if (progressThread != null && (gathering || links.hasOpenBatch())) {
+            progressThread.onBatchBegun();
+        }
+        gathering = false;
         lock.unlock();
         return 0;
     }
@@ -201,7 +215,6 @@ public final class Engine implements AutoCloseable {
             return 0;
         }
         int work = 0;
-        int version = membership.version();
         try {
             work += links.drain();
             work += network.poll(nowNs, inbox);
@@ -214,9 +227,10 @@ public final class Engine implements AutoCloseable {
         } catch (RuntimeException | OutOfMemoryError e) {
             failSelf(e);
         }
-        work += membership.version() - version;
-        waiting.onCycle(work);
-        return work;
+        int news = membership.version() - seenVersion;
+        seenVersion += news;
+        waiting.onCycle(work, news > 0);
+        return work + news;
     }
 
     private void publishCounters() {

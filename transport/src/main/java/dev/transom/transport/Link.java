@@ -179,6 +179,10 @@ public final class Link {
         return sent;
     }
 
+    boolean hasOpenBatch() {
+        return records > 0;
+    }
+
     boolean hasUnsent() {
         return listed;
     }

@@ -49,6 +49,16 @@ final class Links {
         return sent;
     }
 
+    /** Whether some frame is still being filled. */
+    boolean hasOpenBatch() {
+        for (int i = 0; i < unsent.size(); i++) {
+            if (unsent.get(i).hasOpenBatch()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean isOpen(int rank) {
         return byRank[rank] != null;
     }

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Runs the engine while the application computes. Thread-safe.
  *
- * <p>While a caller drives, this thread stands by on a timer, away from the sockets: asleep on them it would be woken
+ * <p>While a caller drives, this thread stands by on a timer, away from the sockets: asleep on them it would be batchBegun
  * by every datagram, and telling it when each call starts and ends would cost two system calls.
  */
 final class ProgressThread {
@@ -26,7 +26,7 @@ final class ProgressThread {
     @SuppressWarnings("UnusedVariable") // Through CALLER_ACTIVE_NS.
     private long callerActiveNs;
 
-    private volatile boolean woken;
+    private boolean batchBegun;
 
     ProgressThread(Engine engine, Seat seat, Engine.Client client) {
         this.engine = engine;
@@ -47,9 +47,9 @@ final class ProgressThread {
         CALLER_ACTIVE_NS.setOpaque(this, nowNs);
     }
 
-    /** A caller has begun a batch. It gets a moment to add to it, or to send it itself. */
-    void onWoken() {
-        woken = true;
+    /** Called on this thread. The caller gets a moment to add to its batch, or to send it itself. */
+    void onBatchBegun() {
+        batchBegun = true;
     }
 
     void takeOver(long nowNs) {
@@ -70,11 +70,11 @@ final class ProgressThread {
             Thread.interrupted();
             long nowNs = network.nanoTime();
             long callerGoneNs = nowNs - (long) CALLER_ACTIVE_NS.getOpaque(this);
-            if (woken || callerGoneNs < standbyNs / 2) {
+            if (batchBegun || callerGoneNs < standbyNs / 2) {
                 // A caller that is back this soon is in a loop of calls, and each visit would only disturb it.
                 boolean soon = nowNs - stoodByAtNs < MAX_STANDBY_NS;
                 standbyNs = soon ? Math.min(2 * standbyNs, MAX_STANDBY_NS) : MIN_STANDBY_NS;
-                woken = false;
+                batchBegun = false;
                 LockSupport.parkNanos(standbyNs);
                 stoodByAtNs = network.nanoTime();
             } else {

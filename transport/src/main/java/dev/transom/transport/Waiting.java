@@ -1,7 +1,6 @@
 package dev.transom.transport;
 
 import dev.transom.transport.host.RankPage;
-import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +25,9 @@ public final class Waiting {
 
     private static final long MAX_NAP_NS = 50_000_000;
 
+    /** However many threads sleep, together they look no more often than this. */
+    private static final long NAP_NS_PER_SLEEPER = 200_000;
+
     private final Engine engine;
     private final Engine.Client client;
     private final Network network;
@@ -34,8 +36,13 @@ public final class Waiting {
     private final Seat seat;
     private final long spinNs;
     private final AtomicBoolean socketsTaken = new AtomicBoolean();
-    private final ArrayList<Thread> sleepers = new ArrayList<>();
-    private volatile boolean hasSleepers;
+    private final Sleepers sleepers;
+
+    /**
+     * When a thread last began to wait, or was woken. Only that one stays awake for the rank's work: another would
+     * compete with it for the core, and do nothing that it does not. Only a hint.
+     */
+    private long latestTurnNs;
 
     Waiting(Engine engine, Seat seat, Engine.Client client, @Nullable ProgressThread progressThread) {
         this.engine = engine;
@@ -44,6 +51,7 @@ public final class Waiting {
         network = seat.network();
         page = seat.host().ownPage();
         this.seat = seat;
+        sleepers = new Sleepers(client);
         spinNs = seat.crowded() ? 0 : SPIN_NS;
     }
 
@@ -54,13 +62,17 @@ public final class Waiting {
         long noticeNs = LongWait.FIRST_NOTICE_NS;
         long startNs = network.nanoTime();
         long busyNs = startNs;
+        // A virtual thread's yield does not give up the core, which the awaited rank may need.
+        long awakeNs = spinNs == 0 && Thread.currentThread().isVirtual() ? 0 : YIELD_NS;
+        long turnNs = startNs;
+        latestTurnNs = turnNs;
         try {
             for (long nowNs = startNs; ; nowNs = network.nanoTime()) {
-                boolean drowsy = nowNs - busyNs > YIELD_NS;
+                boolean drowsy = nowNs - busyNs > awakeNs;
                 if (progressThread != null && !drowsy) {
                     progressThread.onCallerActive(nowNs);
                 }
-                int work = engine.tryCycle(nowNs) + (condition.allowsCallbacks() ? client.runCallbacks() : 0);
+                int work = engine.tryCycle(nowNs) + runCallbacks(condition);
                 long waitedNs = nowNs - startNs;
                 if (waitedNs >= noticeNs) {
                     noticeNs = LongWait.nextNoticeNs(waitedNs);
@@ -79,17 +91,17 @@ public final class Waiting {
                     interruptDeferred = Thread.interrupted();
                 }
 
-                if (work > 0) {
+                if (work > 0 && turnNs == latestTurnNs) {
                     busyNs = nowNs;
                 } else if (nowNs - busyNs < spinNs) {
                     Thread.onSpinWait();
                 } else if (!drowsy) {
                     Thread.yield();
-                } else {
-                    long napNs = Math.min(Math.min((nowNs - busyNs) / NAP_DIVISOR, MAX_NAP_NS), timeoutNs - waitedNs);
-                    if (nap(condition, argument, nowNs, napNs)) {
-                        busyNs = network.nanoTime();
-                    }
+                } else if (work == 0
+                        && nap(condition, argument, nowNs, Math.min(napNs(nowNs - busyNs), timeoutNs - waitedNs))) {
+                    busyNs = network.nanoTime();
+                    turnNs = busyNs;
+                    latestTurnNs = turnNs;
                 }
             }
         } finally {
@@ -102,15 +114,52 @@ public final class Waiting {
         }
     }
 
-    /** Makes sleeping threads look at their conditions again. */
+    /** Makes all sleeping threads look at their conditions again. */
     public void wakeAll() {
-        if (hasSleepers) {
+        wake(true);
+    }
+
+    /** Wakes the threads whose conditions {@linkplain Condition#mayBeMet may be met}. */
+    public void wakeDue() {
+        // With no progress thread, the one that sleeps on the sockets may be about to leave them to another.
+        wake(progressThread == null);
+    }
+
+    void onCycle(int work, boolean hasNews) {
+        if (sleepers.count() == 0) {
+            return;
+        }
+        boolean rung = !page.isDoorbellArmed();
+        if (hasNews) {
+            wakeAll();
+        } else if (work > 0 || rung) {
+            wakeDue();
+        }
+        if (rung && sleepers.count() > 0) {
+            // While callers drive, their cycles look, and signals need not ring. The progress thread arms it after
+            // them.
+            engine.wakeSleeper();
+        }
+    }
+
+    /** Needs the engine's lock. */
+    boolean hasSleepers() {
+        return sleepers.count() > 0;
+    }
+
+    /** Needs the engine's lock. */
+    void armDoorbell() {
+        if (!page.isDoorbellArmed()) {
+            page.armDoorbell();
+            // That has hidden from the sleepers that it has rung.
+            wakeDue();
+        }
+    }
+
+    private void wake(boolean all) {
+        if (sleepers.count() > 0) {
             engine.lock.lock();
-            for (int i = 0; i < sleepers.size(); i++) {
-                LockSupport.unpark(sleepers.get(i));
-            }
-            sleepers.clear();
-            hasSleepers = false;
+            sleepers.wake(all);
             if (progressThread == null) {
                 engine.wakeSleeper();
             }
@@ -118,31 +167,29 @@ public final class Waiting {
         }
     }
 
-    void onCycle(int work) {
-        if (hasSleepers && (work > 0 || !page.isDoorbellArmed())) {
-            wakeAll();
-        }
+    private int runCallbacks(Condition condition) {
+        return condition.allowsCallbacks() ? client.runCallbacks() : 0;
+    }
+
+    private long napNs(long quietNs) {
+        return Math.max(Math.min(quietNs / NAP_DIVISOR, MAX_NAP_NS), sleepers.count() * NAP_NS_PER_SLEEPER);
     }
 
     /** Returns whether something happened meanwhile. */
     private boolean nap(Condition condition, long argument, long nowNs, long napNs) {
-        Thread self = Thread.currentThread();
         engine.lock.lock();
-        // Arming the bell again would hide from the other sleepers that it has rung.
-        onCycle(0);
-        sleepers.add(self);
-        hasSleepers = true;
-        page.armDoorbell();
+        armDoorbell();
+        Sleepers.Sleep sleep = sleepers.begin(condition, argument);
         engine.lock.unlock();
         boolean woken;
         try {
-            if (!condition.isMet(argument)) {
+            // Nobody wakes it for what came before it was on the list.
+            if (runCallbacks(condition) == 0 && !condition.isMet(argument)) {
                 sleep(nowNs, napNs);
             }
         } finally {
             engine.lock.lock();
-            woken = !sleepers.remove(self);
-            hasSleepers = !sleepers.isEmpty();
+            woken = sleepers.end(sleep);
             engine.lock.unlock();
         }
         return woken;
