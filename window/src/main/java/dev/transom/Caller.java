@@ -24,7 +24,7 @@ final class Caller {
 
     static Request<?> take(Spare<Request<?>> spare) {
         Request<?> request = spare.take();
-        return request != null ? request : Request.create();
+        return request != null ? request : Request.internal();
     }
 
     static final class Spare<T> {

@@ -36,8 +36,10 @@ public final class Job implements AutoCloseable {
         } catch (IOException e) {
             CloseHelper.close(directory);
             throw new TransomException(
-                    "the job's directory could not be made in " + config.directory() + ": " + e
-                            + ". Set transom.directory (TRANSOM_DIRECTORY) to a folder that exists, has room and is writable",
+                    "the job's directory could not be made in " + config.directory() + ": "
+                            + (e.getClass() == IOException.class
+                                    ? e.getMessage()
+                                    : e + ". Set transom.directory to a folder that has room and is writable"),
                     e);
         }
     }

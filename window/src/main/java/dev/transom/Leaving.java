@@ -38,6 +38,7 @@ final class Leaving {
         } finally {
             shutDown();
         }
+        failure = failure != null ? failure : rank.unheeded.report();
         if (failure != null) {
             throw failure;
         }

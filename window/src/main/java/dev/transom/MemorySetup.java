@@ -52,6 +52,9 @@ final class MemorySetup {
     }
 
     Territory build(Group group, Card[] cards) throws IOException {
+        if (offer.call() == Call.MAP_WINDOW) {
+            requireOwnBytes(group, cards);
+        }
         int[] mates = IntStream.range(0, group.size)
                 .filter(member ->
                         member == group.self || (offer.isShareable() && host.pageOf(group.worldRank(member)) != null))
@@ -174,6 +177,22 @@ final class MemorySetup {
         }
     }
 
+    /** Each rank's part has locks of its own. */
+    private void requireOwnBytes(Group group, Card[] cards) {
+        Card own = cards[group.self];
+        for (int member = 0; member < group.size && !own.readOnly(); member++) {
+            Card other = cards[member];
+            if (member != group.self
+                    && !other.readOnly()
+                    && other.fileId() == own.fileId()
+                    && Ranges.overlap(
+                            new long[] {own.position(), other.position()}, new long[] {own.bytes(), other.bytes()})) {
+                throw new IllegalArgumentException("ranks " + group.self + " and " + member + " map the same bytes of "
+                        + offer.file() + " for writing, which would lose atomic updates. Give each its own position");
+            }
+        }
+    }
+
     private MemorySegment mapFile(int worldRank, Card card) throws IOException {
         Path file = linkOf(worldRank, card.id()).toRealPath();
         if (fileId(file) != card.fileId()) {
@@ -188,7 +207,8 @@ final class MemorySetup {
         return host.directoryOf(worldRank).resolve("file-" + id);
     }
 
+    /** Machines from one image give different files the same key. */
     private static long fileId(Path file) throws IOException {
-        return ProcessId.hash(String.valueOf(Files.getAttribute(file, "fileKey")));
+        return ProcessId.MACHINE ^ ProcessId.hash(String.valueOf(Files.getAttribute(file, "fileKey")));
     }
 }

@@ -36,6 +36,10 @@ record Offer(
             throw new IllegalArgumentException("a window has 0 to 2^50 bytes, not " + bytes);
         } else if (position < 0 || position + bytes < 0) {
             throw new IllegalArgumentException("a file has no position " + position);
+        } else if (call == Call.MAP_WINDOW && file == null) {
+            throw new IllegalArgumentException("the file is null");
+        } else if (call == Call.CREATE_WINDOW && borrowed == null) {
+            throw new IllegalArgumentException("the memory is null. To expose none, pass MemorySegment.NULL");
         } else if (borrowed != null) {
             Checks.requireExposable(borrowed);
         }

@@ -137,6 +137,11 @@ final class Operation {
         return targetShape == null ? bytes : targetShape.extent();
     }
 
+    /** The width of {@link #fetched}, or 0 if there is no such value. */
+    long fetchedBytes() {
+        return route != null && scalar && action.fetches ? bytes : 0;
+    }
+
     void fail(TransomException cause) {
         if (failure == null) {
             failure = cause;

@@ -47,6 +47,7 @@ final class Rank implements Engine.Client {
     final Callbacks callbacks;
     final Stashes stashes = new Stashes();
     final Exposures exposures = new Exposures();
+    final Unheeded unheeded = new Unheeded();
     final Lingering lingering = new Lingering();
     final HolderWatch dataWatch;
     final HolderWatch controlWatch;

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -239,7 +240,9 @@ final class RankCommunicator implements Communicator, Rank.Resident {
 
     @Override
     public Window createWindow(MemorySegment memory, Access access) {
-        return windowOf(new Offer(Call.CREATE_WINDOW, memory.byteSize(), access, memory, null, 0));
+        // Even a null must fail on all ranks.
+        return windowOf(
+                new Offer(Call.CREATE_WINDOW, Objects.isNull(memory) ? 0 : memory.byteSize(), access, memory, null, 0));
     }
 
     @Override

@@ -28,6 +28,9 @@ public final class Request<C extends @Nullable Object> {
     private final @Nullable CompletionHandler<C> handler;
     private final Completion completion = new Completion();
 
+    /** Whether only the program's own asking can bring a failure to light. */
+    private final boolean needsAsking;
+
     private volatile int state;
     private C context;
     private @Nullable Rank rank;
@@ -43,19 +46,25 @@ public final class Request<C extends @Nullable Object> {
     @Nullable
     Request<?> next;
 
-    private Request(C context, @Nullable CompletionHandler<C> handler) {
+    private Request(C context, @Nullable CompletionHandler<C> handler, boolean needsAsking) {
         this.context = context;
         this.handler = handler;
+        this.needsAsking = needsAsking;
     }
 
-    /** A request with no callback. */
+    /** A request with no callback. If it fails and nothing awaits it or asks why, the rank throws that when it leaves. */
     public static Request<@Nullable Void> create() {
-        return new Request<@Nullable Void>(null, null);
+        return new Request<@Nullable Void>(null, null, true);
+    }
+
+    /** For the library's own waits, which decide for themselves what a failure means. */
+    static Request<@Nullable Void> internal() {
+        return new Request<@Nullable Void>(null, null, false);
     }
 
     /** A request whose {@code handler} gets {@code context} back. */
     public static <C extends @Nullable Object> Request<C> of(C context, CompletionHandler<C> handler) {
-        return new Request<>(context, requireNonNull(handler, "handler"));
+        return new Request<>(context, requireNonNull(handler, "handler"), false);
     }
 
     /** Sets the context for the next use. Throws {@link IllegalStateException} while an operation is pending. */
@@ -95,22 +104,24 @@ public final class Request<C extends @Nullable Object> {
 
     /** Why the last operation failed, or null. Valid in the callback and once done. */
     public @Nullable TransomException failure() {
-        return failure;
+        TransomException outcome = failure;
+        if (outcome != null && needsAsking) {
+            requireNonNull(rank).unheeded.remove(outcome);
+        }
+        return outcome;
     }
 
-    /** The long that the last scalar fetch brought. Valid in the callback and once done; throws if it failed. */
+    /**
+     * The long that the last operation fetched. Valid in the callback and once done; throws if it failed, and {@link
+     * IllegalStateException} if it was no scalar fetch of that width.
+     */
     public long longValue() {
-        if ((state & PENDING) != 0) {
-            throw stillPending();
-        } else if (failure != null) {
-            throw failure;
-        }
-        return operation.fetched;
+        return fetched(Long.BYTES);
     }
 
     /** As {@link #longValue}, for an int. */
     public int intValue() {
-        return (int) longValue();
+        return (int) fetched(Integer.BYTES);
     }
 
     /** As {@link #longValue}, for a double. */
@@ -128,9 +139,10 @@ public final class Request<C extends @Nullable Object> {
             seen = state;
         } while (seen != DONE && !STATE.compareAndSet(this, seen, seen | HAS_FUTURE));
         if (seen == DONE) {
-            return failure == null
+            TransomException outcome = failure();
+            return outcome == null
                     ? CompletableFuture.completedFuture(context)
-                    : CompletableFuture.failedFuture(failure);
+                    : CompletableFuture.failedFuture(outcome);
         }
         if (future == null) {
             future = new CompletableFuture<>();
@@ -160,6 +172,9 @@ public final class Request<C extends @Nullable Object> {
     long complete(@Nullable TransomException outcome) {
         Rank owner = requireNonNull(rank);
         if (outcome != null) {
+            if (needsAsking) {
+                owner.unheeded.add(outcome);
+            }
             failure = outcome;
         }
         if (owner.observer != null && call != null) {
@@ -194,6 +209,21 @@ public final class Request<C extends @Nullable Object> {
         }
     }
 
+    /** What the last operation fetched, which must have been a scalar of so many {@code bytes}. */
+    long fetched(int bytes) {
+        if ((state & PENDING) != 0) {
+            throw stillPending();
+        }
+        throwIfFailed();
+        if (operation.fetchedBytes() != bytes) {
+            throw new IllegalStateException(
+                    operation.fetchedBytes() == 0
+                            ? "the request has no value: its last use was no scalar fetch"
+                            : "the request fetched " + operation.fetchedBytes() + " bytes, not " + bytes);
+        }
+        return operation.fetched;
+    }
+
     /** Met when this is done. It does not throw the failure. */
     Condition completion() {
         return completion;
@@ -201,7 +231,7 @@ public final class Request<C extends @Nullable Object> {
 
     private void settleFuture(C given) {
         CompletableFuture<C> due;
-        TransomException outcome = failure;
+        TransomException outcome = failure();
         synchronized (this) {
             if (!STATE.compareAndSet(this, IN_CALLBACK | HAS_FUTURE, DONE)) {
                 return;
@@ -231,10 +261,15 @@ public final class Request<C extends @Nullable Object> {
                 return false;
             }
         }
-        if (failure != null) {
-            throw failure;
-        }
+        throwIfFailed();
         return true;
+    }
+
+    private void throwIfFailed() {
+        TransomException outcome = failure();
+        if (outcome != null) {
+            throw outcome;
+        }
     }
 
     private static IllegalStateException stillPending() {

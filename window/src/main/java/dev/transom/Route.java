@@ -430,7 +430,7 @@ final class Route {
         submitNow(start(request, action, offset, bytes).scalar(bits, expected));
         rank.await(request.completion(), 0);
         spare.giveBack(request);
-        return request.longValue();
+        return request.fetched(bytes);
     }
 
     private boolean fitsAtomic(long offset, int bytes) {

@@ -37,7 +37,11 @@ record Setting<T>(String property, T fallback, Function<String, T> parser, Predi
     static final Setting<Path> DIRECTORY =
             new Setting<>("transom.directory", ScratchDirectory.defaultParent(), Path::of, path -> true, "a path");
     static final Setting<Integer> SOCKET_BUFFER = new Setting<>(
-            "transom.socket.buffer", 4 << 20, Integer::valueOf, bytes -> bytes >= 1 << 16, "65536 bytes or more");
+            "transom.socket.buffer",
+            4 << 20,
+            Integer::valueOf,
+            bytes -> bytes >= 1 << 16,
+            "a number of bytes with no unit, from 65536 to 2^31 - 1");
     static final Setting<Integer> SIMULATED_HOSTS =
             new Setting<>("transom.simulated.hosts", 1, Integer::valueOf, hosts -> hosts >= 1, "1 or more");
     static final Setting<Double> LOSS = new Setting<>(

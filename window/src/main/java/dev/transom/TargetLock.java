@@ -204,7 +204,7 @@ final class TargetLock {
         if (table != null) {
             table.execute(step, self, false);
         } else {
-            send(Request.create(), step, false);
+            send(Request.internal(), step, false);
         }
     }
 

@@ -21,6 +21,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -30,6 +32,43 @@ import org.junit.jupiter.api.Test;
 
 /** Requests and their callbacks. */
 class RequestTest {
+    @OnEveryPath
+    void aFailureThatNobodyAskedForIsThrownWhenTheRankLeaves(Topology topology) {
+        Function<Consumer<Request<?>>, RankMain> refusedPut = heed -> world -> {
+            Window window = world.createDynamicWindow();
+            Request<?> request = window.put(1, 64, zeros(8), Request.create());
+            window.fence();
+            heed.accept(request);
+        };
+        assertThatThrownBy(() -> topology.run(2, refusedPut.apply(request -> {})))
+                .hasMessageContainingAll("nothing awaited it", "offset 64");
+        topology.run(
+                2, refusedPut.apply(request -> assertThat(request.failure()).isNotNull()));
+        topology.run(
+                2,
+                refusedPut.apply(request -> assertThatThrownBy(request::await).hasMessageContaining("64")));
+        topology.run(
+                2, refusedPut.apply(request -> assertThat(request.toFuture()).isCompletedExceptionally()));
+    }
+
+    @OnEveryPath
+    void aRequestHasAValueOnlyAfterAScalarFetchOfThatWidth(Topology topology) {
+        topology.run(2, world -> {
+            Window window = world.allocateWindow(8);
+            int other = 1 - world.rank();
+            Request<?> request = Request.create();
+            assertThatIllegalStateException().isThrownBy(request::longValue).withMessageContaining("no scalar fetch");
+            window.putInt(other, 0, -1);
+            window.getInt(other, 0, request).await();
+            assertThat(request.intValue()).isEqualTo(-1);
+            assertThatIllegalStateException().isThrownBy(request::doubleValue).withMessageContaining("4 bytes, not 8");
+            world.barrier(request).await();
+            assertThatIllegalStateException().isThrownBy(request::intValue).withMessageContaining("no scalar fetch");
+            window.put(other, 0, zeros(4), request).await();
+            assertThatIllegalStateException().isThrownBy(request::intValue).withMessageContaining("no scalar fetch");
+        });
+    }
+
     @OnEveryPath
     void everyKindOfOperationCallsBackOnceWithItsContextBeforeTheFlushReturns(Topology topology) {
         Shape shape = Shape.strided(2, 8, 16);

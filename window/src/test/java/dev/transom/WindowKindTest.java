@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
@@ -125,6 +126,8 @@ class WindowKindTest {
             try (Arena confined = Arena.ofConfined()) {
                 assertFails(world, () -> world.createWindow(odd ? confined.allocate(8) : zeros(8)), "confined segment");
             }
+            assertFails(world, () -> world.createWindow(odd ? null : zeros(8)), "the memory is null");
+            assertFails(world, () -> world.mapWindow(odd ? null : file, 0, 0, Access.READ_WRITE), "the file is null");
             assertFails(world, () -> world.allocateWindow(odd ? -1 : 8), "not -1");
             assertFails(world, () -> world.allocateWindow(odd ? 1L << 49 : 8), "562949953421312 bytes");
             assertFails(
@@ -139,6 +142,34 @@ class WindowKindTest {
             window.accumulateLong(1, 0, 1, Op.SUM);
             window.fence();
             assertThat(window.getLong(1, 0)).isEqualTo(3);
+        });
+    }
+
+    @OnEveryPath
+    void twoRanksOfAHostCannotMapTheSameBytesForWriting(Topology topology) {
+        Path file = directory.resolve("file");
+        topology.run(3, world -> {
+            long position = new long[] {0, 100, 7}[world.rank()];
+            assertThatThrownBy(() -> world.mapWindow(file, position, 8, Access.READ_WRITE))
+                    .hasMessageContaining("map the same bytes");
+            try (Window window =
+                    world.mapWindow(file, 0, 8, world.rank() == 0 ? Access.READ_WRITE : Access.READ_ONLY)) {
+                window.accumulateLong(0, 0, 1, Op.SUM);
+                window.fence();
+                assertThat(longsOf(window.memory())).containsExactly(3);
+            }
+        });
+    }
+
+    @OnEveryPath
+    void aRankThatExposesNothingPassesTheNullSegment(Topology topology) {
+        topology.run(3, world -> {
+            Window window = world.createWindow(world.rank() == 0 ? zeros(8) : MemorySegment.NULL);
+            window.accumulateLong(0, 0, 1, Op.SUM);
+            window.fence();
+            assertThat(window.getLong(0, 0)).isEqualTo(3);
+            assertThat(window.size(1)).isZero();
+            window.fence();
         });
     }
 

@@ -3,6 +3,7 @@ package dev.transom.examples;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import dev.transom.Communicator;
+import dev.transom.Op;
 import dev.transom.RankMain;
 import dev.transom.Window;
 import java.lang.foreign.MemorySegment;
@@ -44,6 +45,11 @@ public final class Stencil implements RankMain {
         Examples.require(
                 size > 2L * radius && size <= MAX_SIZE,
                 "--size must be more than twice the radius and at most " + MAX_SIZE + ", not " + size);
+        long heapMegabytes = (2L * Double.BYTES * size * (size / world.size())) >> 20;
+        Examples.require(
+                heapMegabytes < world.allReduce(Runtime.getRuntime().maxMemory() >> 20, Op.MIN),
+                "--size " + size + " needs " + heapMegabytes
+                        + " MiB of heap on each rank: use more ranks, or --jvm-option=-Xmx");
         try (Band band = new Band(world)) {
             double seconds = Examples.timePasses(world, warmup, iterations, band::pass);
 

@@ -11,6 +11,7 @@ import dev.transom.PeerFailedException;
 import dev.transom.Scope;
 import dev.transom.io.Team.Card;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -95,7 +96,33 @@ final class Opening {
                 call,
                 rank -> cards.get(rank).second(),
                 hash -> hash == name ? "named this file" : "named another file");
+        requireSameFolder();
         return cards.getFirst().third();
+    }
+
+    /** Hosts may mount one folder in different places, or number it differently, but hardly both. */
+    private void requireSameFolder() {
+        List<Card> cards = team.begin(call, folderCard(), null);
+        Card leaders = cards.getFirst();
+        for (int rank = 1; rank < cards.size(); rank++) {
+            Card card = cards.get(rank);
+            boolean known = !card.equals(Card.BLANK) && !leaders.equals(Card.BLANK);
+            if (known && card.first() != leaders.first() && card.second() != leaders.second()) {
+                throw new FileException(
+                        call, team.path, rank, "it named a file in another folder than rank 0 did", null);
+            }
+        }
+    }
+
+    /** The path and inode of the folder that really holds the file. */
+    private Card folderCard() {
+        try {
+            Path file = Files.exists(team.path) ? team.path.toRealPath() : team.path.toAbsolutePath();
+            Path folder = file.resolveSibling(".").toRealPath();
+            return new Card(folder.toString().hashCode(), (Long) Files.getAttribute(folder, "unix:ino"), 1);
+        } catch (IOException | UnsupportedOperationException openingSaysWhy) {
+            return Card.BLANK;
+        }
     }
 
     /**

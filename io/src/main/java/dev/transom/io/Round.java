@@ -25,7 +25,10 @@ final class Round {
     private final Team team;
     private final FileCall call;
     private final List<Request<Round>> transfers = new ArrayList<>();
-    private final Request<@Nullable Void> vote = Request.create();
+
+    /** A call that fails abandons the round that is under way, so its end must need no asking. */
+    private final Request<Round> vote = Request.of(this, (request, round) -> {});
+
     private final long[] ballot = new long[2];
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 

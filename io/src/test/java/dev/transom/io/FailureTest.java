@@ -115,14 +115,35 @@ class FailureTest {
     }
 
     @Test
+    void aCollectiveWriteThatACloseCutsOffFailsTheRankIfNobodyAsks(@TempDir Path folder) {
+        assertThatThrownBy(() -> run(2, world -> {
+                    try (ParallelFile file = open(world, folder.resolve("f"), RawFile.Tap.NONE)) {
+                        if (world.rank() == 0) {
+                            file.writeAll(0, filled(1, 1), Request.create());
+                        } else {
+                            world.barrier();
+                        }
+                    }
+                    if (world.rank() == 0) {
+                        world.barrier();
+                    }
+                }))
+                .hasMessageContainingAll("nothing awaited it", "closed during the call");
+    }
+
+    @Test
     void callsThatDifferAreRefusedOnAllAndChangeNothing(@TempDir Path folder) throws IOException {
         Path path = Files.writeString(folder.resolve("f"), "kept");
+        Path namesake =
+                Files.createFile(Files.createDirectory(folder.resolve("other")).resolve("f"));
         run(2, world -> {
             boolean first = world.rank() == 0;
             assertThatThrownBy(() -> ParallelFile.open(world, path, first ? FileMode.CREATE : FileMode.READ))
                     .hasMessageContaining("it gave the mode READ, but rank 0 gave the mode CREATE");
             assertThatThrownBy(() -> ParallelFile.open(world, first ? path : folder.resolve("g"), FileMode.CREATE))
                     .hasMessageContaining("named another file");
+            assertThatThrownBy(() -> ParallelFile.open(world, first ? path : namesake, FileMode.CREATE))
+                    .hasMessageContaining("in another folder");
             try (ParallelFile file = open(world, path, RawFile.Tap.NONE)) {
                 assertThatThrownBy(() -> file.truncate(world.rank()))
                         .hasMessageContaining("it gave 1 bytes, but rank 0 gave 0 bytes");

@@ -41,6 +41,14 @@ class ReplaceTest {
         assertThat(names(folder)).containsExactlyInAnyOrder("f", "link");
     }
 
+    @Test
+    void theLongestNameCanBeReplaced(@TempDir Path folder) throws IOException {
+        Path path = Files.writeString(folder.resolve("n".repeat(255)), "old");
+        run(2, world -> ParallelFile.replace(world, path, file -> file.write(world.rank(), filled(1, 'x'))));
+        assertThat(path).hasContent("xx");
+        assertThat(names(folder)).hasSize(1);
+    }
+
     @ParameterizedTest
     @CsvSource({"AUTO, false", "UDP, false", "AUTO, true"})
     void aWriteThatFailsOnOneRankKeepsTheOldFileAndTellsAllWhy(

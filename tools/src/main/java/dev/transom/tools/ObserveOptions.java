@@ -13,6 +13,8 @@ import picocli.CommandLine.Option;
 
 /** The options that have a job observed. */
 final class ObserveOptions {
+    private static final int DEFAULT_TRACE_LIMIT = 100_000;
+
     @Option(names = "--profile", description = "Print what each rank did and where it waited.")
     boolean profile;
 
@@ -26,14 +28,18 @@ final class ObserveOptions {
     @Option(
             names = "--trace-limit",
             paramLabel = "CALLS",
-            description = "How many of its last calls each rank keeps for the timeline (default: ${DEFAULT-VALUE}).")
-    int traceLimit = 100_000;
+            description = "How many of its last calls each rank keeps for the timeline (default: " + DEFAULT_TRACE_LIMIT
+                    + ").")
+    @Nullable
+    Integer traceLimit;
 
     @Option(names = "--check", description = "Report conflicting accesses, and exit with 1 if there are any.")
     boolean check;
 
     List<Probe> probes() {
-        if (traceLimit < 1) {
+        if (traceLimit != null && trace == null) {
+            throw new LaunchException("--trace-limit needs --trace FILE");
+        } else if (traceLimit != null && traceLimit < 1) {
             throw new LaunchException("--trace-limit must be at least 1, not " + traceLimit);
         }
         List<Probe> probes = new ArrayList<>();
@@ -41,7 +47,7 @@ final class ObserveOptions {
             probes.add(new ProfileProbe(fullProfile));
         }
         if (trace != null) {
-            probes.add(new TraceProbe(trace, traceLimit));
+            probes.add(new TraceProbe(trace, traceLimit == null ? DEFAULT_TRACE_LIMIT : traceLimit));
         }
         if (check) {
             probes.add(new CheckProbe());

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -154,6 +155,28 @@ class EndOfJobTest {
 
             assertNothingIsLeft(ranks);
         }
+    }
+
+    @Test
+    void theNextObservedJobSweepsTheRecordingOfAKilledLauncher() throws Exception {
+        Path temporary = Files.createDirectory(folder.resolve("temporary"));
+        UnaryOperator<ProcessBuilder> recordingThere = builder -> {
+            builder.command().add(1, "-Djava.io.tmpdir=" + temporary);
+            return builder;
+        };
+        ProcessBuilder killed = transom(TestPrograms.run("-n 2 --profile", Stubborn.class));
+        try (CommandRun run = new CommandRun(folder, recordingThere.apply(killed))) {
+            List<Traces> ranks = Traces.of(run.awaitLines(2));
+            run.handle().destroyForcibly();
+            assertThat(run.finish("").status()).isEqualTo(137);
+            CommandRun.await("the end of every process", () -> ranks.stream().allMatch(Traces::processesAreGone));
+        }
+        assertThat(temporary).isNotEmptyDirectory();
+
+        ProcessBuilder next = transom("run", "-n", "1", "--profile", "ring");
+        assertThat(CommandRun.run(folder, recordingThere.apply(next)).status()).isZero();
+
+        assertThat(temporary).isEmptyDirectory();
     }
 
     @Test

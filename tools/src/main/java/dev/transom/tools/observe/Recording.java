@@ -1,6 +1,9 @@
 package dev.transom.tools.observe;
 
 import dev.transom.CallListener;
+import dev.transom.Config;
+import dev.transom.Job;
+import dev.transom.TransomException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,22 +11,30 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The files into which the ranks of one job record. They can be large, so they are on disk, not in shared memory. */
 public final class Recording implements AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 16;
+
+    /** For its directory alone, which the next recording sweeps if this launcher is killed. */
+    private final Job folder;
 
     private final Path directory;
     private final Map<Probe, List<InputStream>> files = new LinkedHashMap<>();
     private final List<String> jvmOptions = new ArrayList<>();
 
     public Recording(List<Probe> probes, int ranks) throws IOException {
-        directory = Files.createTempDirectory("transom-recording-").toAbsolutePath();
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        try {
+            folder = Job.create(ranks, Config.builder().directory(temporary).build());
+        } catch (TransomException e) {
+            throw new IOException(
+                    "the recording needs a folder in " + temporary + " (java.io.tmpdir), and could not make one", e);
+        }
+        directory = folder.directory();
         jvmOptions.add("-D" + Recorder.DIRECTORY_PROPERTY + "=" + directory);
         try {
             for (Probe probe : probes) {
@@ -69,11 +80,7 @@ public final class Recording implements AutoCloseable {
                 file.close();
             }
         }
-        try (Stream<Path> tree = Files.walk(directory)) {
-            for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(path);
-            }
-        }
+        folder.close();
     }
 
     private void add(Probe probe, int ranks) throws IOException {

@@ -1,0 +1,37 @@
+package dev.transom;
+
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The failures of requests that have no callback, until somebody asks for them. The rank throws those that are left when
+ * it leaves, since a flush does not. Thread-safe.
+ */
+final class Unheeded {
+    /** One is enough to report, and a program that never asks must not fill the heap. */
+    private static final int MAX_KEPT = 1024;
+
+    private final SequencedSet<TransomException> failures = new LinkedHashSet<>();
+
+    /** A rank's death is no news by then: it has ended the job, or the program has chosen to carry on. */
+    synchronized void add(TransomException failure) {
+        if (!(failure instanceof PeerFailedException) && failures.size() < MAX_KEPT) {
+            failures.add(failure);
+        }
+    }
+
+    /** Requests that one cause ended share their failure, and to ask one of them is enough. */
+    synchronized void remove(TransomException failure) {
+        failures.remove(failure);
+    }
+
+    synchronized @Nullable TransomException report() {
+        return failures.isEmpty()
+                ? null
+                : new TransomException(
+                        "a request failed, and nothing awaited it or read its failure(): "
+                                + failures.getFirst().getMessage(),
+                        failures.getFirst());
+    }
+}
