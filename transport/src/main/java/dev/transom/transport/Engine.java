@@ -148,9 +148,7 @@ public final class Engine implements AutoCloseable {
     /** Runs a cycle and the callbacks that are due, and returns how much work that was. */
     public int poll() {
         long nowNs = network.nanoTime();
-        if (progressThread != null) {
-            progressThread.onCallerActive(nowNs);
-        }
+        waiting.onCallerActive(nowNs);
         return tryCycle(nowNs) + client.runCallbacks();
     }
 
@@ -160,9 +158,7 @@ public final class Engine implements AutoCloseable {
      */
     public void serveBetweenBatches() {
         long nowNs = network.nanoTime();
-        if (progressThread != null) {
-            progressThread.onCallerActive(nowNs);
-        }
+        waiting.onCallerActive(nowNs);
         if (cycle(nowNs) > 0) {
             cycle(nowNs);
             client.handOverCallbacks();
@@ -191,6 +187,9 @@ public final class Engine implements AutoCloseable {
             }
             long nowNs = network.nanoTime();
             int work = cycle(nowNs);
+            if (work > 0) {
+                waiting.onBackgroundWork();
+            }
             sleepNs = Math.min(limitNs, Math.min(network.quietNs(nowNs), detector.quietNs(nowNs)));
             if (work > 0 || sleepNs <= 0 || closed) {
                 return work;

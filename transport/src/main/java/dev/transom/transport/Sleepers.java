@@ -14,6 +14,7 @@ final class Sleepers {
         private @Nullable Thread thread;
         private @Nullable Condition condition;
         private long argument;
+        private boolean mayDrive;
 
         /** Its place in the list, or -1 once it has been woken. */
         private int index;
@@ -33,11 +34,12 @@ final class Sleepers {
         return count;
     }
 
-    Sleep begin(Condition condition, long argument) {
+    Sleep begin(Condition condition, long argument, boolean mayDrive) {
         Sleep sleep = spare.isEmpty() ? new Sleep() : spare.removeLast();
         sleep.thread = Thread.currentThread();
         sleep.condition = condition;
         sleep.argument = argument;
+        sleep.mayDrive = mayDrive;
         sleep.index = sleeps.size();
         sleeps.add(sleep);
         count = sleeps.size();
@@ -61,10 +63,25 @@ final class Sleepers {
         for (int i = sleeps.size() - 1; i >= 0; i--) {
             Sleep sleep = sleeps.get(i);
             if (all || isDue(sleep)) {
-                remove(sleep);
-                LockSupport.unpark(sleep.thread);
+                wake(sleep);
             }
         }
+    }
+
+    /** Wakes one that may drive the engine, if there is one. */
+    void wakeDriver() {
+        for (int i = 0; i < sleeps.size(); i++) {
+            Sleep sleep = sleeps.get(i);
+            if (sleep.mayDrive) {
+                wake(sleep);
+                return;
+            }
+        }
+    }
+
+    private void wake(Sleep sleep) {
+        remove(sleep);
+        LockSupport.unpark(sleep.thread);
     }
 
     private boolean isDue(Sleep sleep) {

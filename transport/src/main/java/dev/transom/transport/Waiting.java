@@ -39,7 +39,7 @@ public final class Waiting {
     private final Sleepers sleepers;
 
     /**
-     * When a thread last began to wait, or was woken. Only that one stays awake for the rank's work: another would
+     * When a thread last began to wait, was woken, or polled. Only that one stays awake for the rank's work: another would
      * compete with it for the core, and do nothing that it does not. Only a hint.
      */
     private long latestTurnNs;
@@ -62,8 +62,9 @@ public final class Waiting {
         long noticeNs = LongWait.FIRST_NOTICE_NS;
         long startNs = network.nanoTime();
         long busyNs = startNs;
+        boolean isVirtual = Thread.currentThread().isVirtual();
         // A virtual thread's yield does not give up the core, which the awaited rank may need.
-        long awakeNs = spinNs == 0 && Thread.currentThread().isVirtual() ? 0 : YIELD_NS;
+        long awakeNs = spinNs == 0 && isVirtual ? 0 : YIELD_NS;
         long turnNs = startNs;
         latestTurnNs = turnNs;
         try {
@@ -97,11 +98,15 @@ public final class Waiting {
                     Thread.onSpinWait();
                 } else if (!drowsy) {
                     Thread.yield();
-                } else if (work == 0
-                        && nap(condition, argument, nowNs, Math.min(napNs(nowNs - busyNs), timeoutNs - waitedNs))) {
-                    busyNs = network.nanoTime();
-                    turnNs = busyNs;
-                    latestTurnNs = turnNs;
+                } else if (work == 0) {
+                    long napNs = Math.min(napNs(nowNs - busyNs), timeoutNs - waitedNs);
+                    // A virtual thread that spins would keep the core from the caller that came after it.
+                    boolean mayDrive = !isVirtual || (awakeNs > 0 && turnNs == latestTurnNs);
+                    if (nap(condition, argument, mayDrive, nowNs, napNs)) {
+                        busyNs = network.nanoTime();
+                        turnNs = busyNs;
+                        latestTurnNs = turnNs;
+                    }
                 }
             }
         } finally {
@@ -142,6 +147,19 @@ public final class Waiting {
         }
     }
 
+    /** Needs the engine's lock. Traffic has come while no caller drives, and one that spins serves it four times as fast. */
+    void onBackgroundWork() {
+        sleepers.wakeDriver();
+    }
+
+    /** A caller drives without waiting, so the waiting ones need not. */
+    void onCallerActive(long nowNs) {
+        latestTurnNs = nowNs;
+        if (progressThread != null) {
+            progressThread.onCallerActive(nowNs);
+        }
+    }
+
     /** Needs the engine's lock. */
     boolean hasSleepers() {
         return sleepers.count() > 0;
@@ -176,10 +194,10 @@ public final class Waiting {
     }
 
     /** Returns whether something happened meanwhile. */
-    private boolean nap(Condition condition, long argument, long nowNs, long napNs) {
+    private boolean nap(Condition condition, long argument, boolean mayDrive, long nowNs, long napNs) {
         engine.lock.lock();
         armDoorbell();
-        Sleepers.Sleep sleep = sleepers.begin(condition, argument);
+        Sleepers.Sleep sleep = sleepers.begin(condition, argument, mayDrive);
         engine.lock.unlock();
         boolean woken;
         try {
