@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Runs the engine while the application computes. Thread-safe.
  *
- * <p>While a caller drives, this thread stands by on a timer, away from the sockets: asleep on them it would be batchBegun
+ * <p>While a caller drives, this thread stands by on a timer, away from the sockets: asleep on them it would be woken
  * by every datagram, and telling it when each call starts and ends would cost two system calls.
  */
 final class ProgressThread {
