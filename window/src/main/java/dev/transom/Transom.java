@@ -92,6 +92,9 @@ public final class Transom implements AutoCloseable {
 
     static Transom join(Identity identity, Config config) {
         requireJvmFlag();
+        if (identity.rank() == 0) {
+            UnknownSettings.warn();
+        }
         List<CallListener> listeners = config.loadListeners();
         try {
             return new Transom(

@@ -127,6 +127,22 @@ class ConfigTest {
         }
     }
 
+    @Test
+    void aMisspeltSettingGetsOneWarningThatLeavesOutItsValue() {
+        System.setProperty("transom.failureTimeout", "77s");
+        System.setProperty("transom.loss.seed", "3");
+        try (LogCapture log = new LogCapture()) {
+            Transom.runLocal(2, Config.defaults(), Communicator::barrier);
+            assertThat(log.lines())
+                    .singleElement()
+                    .asString()
+                    .contains("properties [transom.failureTimeout]", "transom.failure.timeout")
+                    .doesNotContain("77s");
+        } finally {
+            System.clearProperty("transom.failureTimeout");
+        }
+    }
+
     private static void setUntidyProperties() {
         Map.of(
                         "transom.transport", " Udp\r\n",

@@ -2,6 +2,7 @@ package dev.transom.transport.join;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ public record Identity(
     static final String SIZE = "TRANSOM_SIZE";
     static final String JOB = "TRANSOM_JOB";
     static final String JOB_DIRECTORY = "TRANSOM_JOB_DIRECTORY";
+
+    public static final Set<String> VARIABLES = Set.of(RANK, SIZE, JOB, JOB_DIRECTORY);
 
     private static final int MAX_NAME_LENGTH = 1000;
 

@@ -12,8 +12,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /** Finds a job's secret. No message holds any part of it. */
-final class Secrets {
-    static final String VARIABLE = "TRANSOM_SECRET";
+public final class Secrets {
+    public static final String VARIABLE = "TRANSOM_SECRET";
 
     private static final String FILE_NAME = "secret";
     private static final int MIN_LENGTH = 16;
