@@ -23,6 +23,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition.Plain {
     /** A long collective gives the engine's lock back this often. */
     private static final int MAX_STEPS_PER_CYCLE = 32;
 
+    private final boolean isPrompt;
     private final Group group;
     private final Rank rank;
     private final Mutex lock;
@@ -38,6 +39,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition.Plain {
     private @Nullable TransomException broken;
 
     CollectiveQueue(Control control) {
+        isPrompt = control.isPrompt;
         group = control.group;
         rank = group.rank;
         lock = rank.engine.lock;
@@ -59,7 +61,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition.Plain {
     void run(Collective collective, boolean interruptible) {
         long number = submit(collective);
         try {
-            rank.await(this, number, Waiting.FOREVER, interruptible);
+            rank.awaitOthers(this, number, interruptible);
         } catch (Interruption e) {
             if (detach(collective, number)) {
                 throw e;
@@ -145,11 +147,11 @@ final class CollectiveQueue implements Rank.Watcher, Condition.Plain {
             long number = ++submitted;
             if (broken != null) {
                 finish(broken);
+            } else if (collective.request == null) {
+                rank.watch(this, isPrompt && queue.size() == 1 && collective.inlineBytes() != Collective.NOT_INLINE);
             } else {
-                rank.watch(this);
-                if (collective.request != null) {
-                    rank.engine.wakeSleeper();
-                }
+                rank.watch(this, false);
+                rank.engine.wakeSleeper();
             }
             return number;
         } finally {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.transom.transport.Mutex;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 
 /**
  * The control memory that each member of a window or communicator exposes. Fences, locks and collectives are built on
@@ -17,6 +18,9 @@ final class Control {
     final Group group;
     final WindowMemory own;
 
+    /** Whether all members share memory with this one, and have a core each. */
+    final boolean isPrompt;
+
     private final Route[] routes;
     private final Mutex lock;
 
@@ -25,6 +29,7 @@ final class Control {
         this.routes = routes;
         own = requireNonNull(routes[group.self].memory);
         lock = group.rank.engine.lock;
+        isPrompt = !group.rank.engine.seat().crowded() && Arrays.stream(routes).allMatch(route -> route.memory != null);
     }
 
     static WindowMemory memoryOver(MemorySegment segment, Rank rank) {

@@ -59,12 +59,12 @@ final class Fence implements Rank.Watcher, Condition.Plain {
         try {
             routes[group.self].requireOpen();
             epoch = ++entered;
-            rank.watch(this);
+            rank.watch(this, control.isPrompt);
         } finally {
             rank.engine.lock.unlock();
         }
         try {
-            rank.await(this, epoch);
+            rank.awaitOthers(this, epoch, true);
         } catch (PeerFailedException e) {
             // This reports the operations that were lost with that rank.
             Flush.takeFailures(routes);

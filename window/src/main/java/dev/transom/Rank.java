@@ -43,6 +43,8 @@ final class Rank implements Engine.Client {
         void close();
     }
 
+    private static final int EAGER_LOOKS = 32;
+
     final Engine engine;
     final Callbacks callbacks;
     final Stashes stashes = new Stashes();
@@ -135,9 +137,16 @@ final class Rank implements Engine.Client {
         backlogged.add(peer);
     }
 
-    /** Takes {@code watcher} as far as it goes now, and further in every cycle until it is idle. */
-    void watch(Watcher watcher) {
+    /**
+     * Takes {@code watcher} as far as it goes now, and further in every cycle until it is idle. If its signals are
+     * expected sooner than a wait can be set up, it first looks a few times.
+     */
+    void watch(Watcher watcher, boolean expectedSoon) {
         watcher.advance();
+        for (int look = 0; expectedSoon && look < EAGER_LOOKS && !watcher.isIdle(); look++) {
+            Thread.onSpinWait();
+            watcher.advance();
+        }
         watchLater(watcher);
     }
 
@@ -176,6 +185,14 @@ final class Rank implements Engine.Client {
     /** Without the lock. */
     void await(Condition condition, long argument) {
         await(condition, argument, Waiting.FOREVER, true);
+    }
+
+    /** Without the lock. With no progress thread, a rank that always comes last to such a wait must still serve. */
+    void awaitOthers(Condition condition, long argument, boolean interruptible) {
+        if (!engine.seat().background()) {
+            engine.poll();
+        }
+        await(condition, argument, Waiting.FOREVER, interruptible);
     }
 
     /** Without the lock. Returns false if the time ran out. */

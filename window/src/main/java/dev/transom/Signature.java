@@ -1,9 +1,6 @@
 package dev.transom;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,22 +45,29 @@ final class Signature {
 
     void read(MemorySegment from, long offset) {
         for (int i = 0; i < words.length; i++) {
-            words[i] = from.get(JAVA_LONG, offset + (long) i * Long.BYTES);
+            words[i] = Blocks.load(from, offset + (long) i * Long.BYTES, Long.BYTES);
         }
     }
 
     void write(MemorySegment to, long offset) {
         for (int i = 0; i < words.length; i++) {
-            to.set(JAVA_LONG, offset + (long) i * Long.BYTES, words[i]);
+            Blocks.store(to, offset + (long) i * Long.BYTES, Long.BYTES, words[i]);
         }
     }
 
+    /** Here and in {@link #matches}, the methods of {@code Arrays} would cost more than the few comparisons. */
     boolean precedes(Signature other) {
-        return Arrays.compare(words, other.words) < 0;
+        int i = 0;
+        while (i < MEMBER && words[i] == other.words[i]) {
+            i++;
+        }
+        return words[i] < other.words[i];
     }
 
     boolean matches(Signature other) {
-        return Arrays.equals(words, 0, MEMBER, other.words, 0, MEMBER);
+        return words[WHAT] == other.words[WHAT]
+                && words[SIZE] == other.words[SIZE]
+                && words[SIZES_DIGEST] == other.words[SIZES_DIGEST];
     }
 
     long member() {

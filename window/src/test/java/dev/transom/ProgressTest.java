@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.Agent;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every rank gets on, whatever the others do. */
 class ProgressTest {
@@ -72,6 +74,29 @@ class ProgressTest {
     @OnEveryPath
     void fifteenRanksFloodOneThatHasSmallSocketBuffers(Topology topology) {
         flood(topology, 16, 5000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void withManualProgressARankServesInFencesAndBarriersThatNeedNotWait(boolean fences) {
+        Transom.runLocal(2, Topology.UDP.config().progress(Progress.MANUAL).build(), world -> {
+            Window served = world.allocateWindow(8);
+            Communicator alone = world.split(world.rank(), 0);
+            Window own = alone.allocateWindow(0);
+            Runnable call = fences ? own::fence : alone::barrier;
+            if (world.rank() == 0) {
+                served.waitUntil(0, ready -> ready == 1);
+                served.putLong(1, 0, 7);
+                served.flush(1);
+            } else {
+                served.signal(0, 0, 1, Op.REPLACE);
+                spinUntil(() -> {
+                    call.run();
+                    return served.getLong(1, 0) != 0;
+                });
+                assertThat(served.getLong(1, 0)).isEqualTo(7);
+            }
+        });
     }
 
     @OnEveryPath
