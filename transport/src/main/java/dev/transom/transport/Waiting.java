@@ -39,8 +39,8 @@ public final class Waiting {
     private final Sleepers sleepers;
 
     /**
-     * When a thread last began to wait, was woken, or polled. Only that one stays awake for the rank's work: another would
-     * compete with it for the core, and do nothing that it does not. Only a hint.
+     * When a thread last began to wait, was woken, or polled. Only that one stays awake for the rank's work: another
+     * would compete with it for the core, and do nothing that it does not. Only a hint.
      */
     private long latestTurnNs;
 
@@ -147,7 +147,7 @@ public final class Waiting {
         }
     }
 
-    /** Needs the engine's lock. Traffic has come while no caller drives, and one that spins serves it four times as fast. */
+    /** Needs the engine's lock. Traffic has come while no caller drives, and one that spins serves it much sooner. */
     void onBackgroundWork() {
         sleepers.wakeDriver();
     }
