@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 abstract class Collective {
     static final long NOT_INLINE = -1;
 
-    private static final long MAX_HEAP_SCRATCH_BYTES = 1 << 18;
-
     final Group group;
     final Signature signature = new Signature();
 
@@ -29,6 +27,7 @@ abstract class Collective {
     @Nullable
     TransomException failure;
 
+    private boolean borrows;
     private @Nullable Arena arena;
 
     Collective(Group group) {
@@ -50,22 +49,20 @@ abstract class Collective {
         return bytes <= Agreement.MAX_INLINE_BYTES / group.size ? bytes : NOT_INLINE;
     }
 
-    /** Memory that lasts until the collective ends. */
-    @SuppressWarnings("MustBeClosedChecker") // By release.
+    /** Memory that lasts until the collective ends. It is not zeroed. */
     final MemorySegment scratch(long bytes) {
-        if (bytes <= MAX_HEAP_SCRATCH_BYTES) {
-            return MemorySegment.ofArray(new long[(int) Math.ceilDiv(bytes, Long.BYTES)])
-                    .asSlice(0, bytes);
-        } else if (arena == null) {
-            arena = Arena.ofShared();
+        if (!borrows) {
+            group.rank.scratch.enter();
+            borrows = true;
         }
-        return arena.allocate(bytes, Long.BYTES);
+        MemorySegment lent = group.rank.scratch.take(bytes);
+        return lent != null ? lent : allocate(bytes);
     }
 
     /** Gives the caller's buffers back before the data has begun to move. */
     final void detach() {
-        source = scratch(source.byteSize()).copyFrom(source);
-        result = scratch(result.byteSize());
+        source = allocate(source.byteSize()).copyFrom(source);
+        result = allocate(result.byteSize());
         owner = null;
     }
 
@@ -73,9 +70,21 @@ abstract class Collective {
         source = Operation.NONE;
         result = Operation.NONE;
         owner = null;
+        if (borrows) {
+            group.rank.scratch.leave();
+            borrows = false;
+        }
         if (arena != null) {
             arena.close();
             arena = null;
         }
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // By release.
+    private MemorySegment allocate(long bytes) {
+        if (arena == null) {
+            arena = Arena.ofShared();
+        }
+        return arena.allocate(bytes, Long.BYTES);
     }
 }

@@ -51,6 +51,7 @@ final class Rank implements Engine.Client {
     final Exposures exposures = new Exposures();
     final Unheeded unheeded = new Unheeded();
     final Lingering lingering = new Lingering();
+    final Scratch scratch = new Scratch();
     final HolderWatch dataWatch;
     final HolderWatch controlWatch;
 

@@ -7,6 +7,7 @@ import static dev.transom.Segments.longsOf;
 import static dev.transom.Segments.noise;
 import static dev.transom.Segments.repeated;
 import static dev.transom.Segments.zeros;
+import static dev.transom.Threads.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -58,6 +59,18 @@ class CollectiveTest {
                 checkAllGather(world, bytes);
                 checkAllToAll(world, bytes / ranks);
             }
+        });
+    }
+
+    @Test
+    void collectivesThatRunAtOnceDoNotShareTheRoomThatDataPassesThrough() {
+        Transom.runLocal(5, Config.defaults(), world -> {
+            List<Communicator> teams = List.of(world.duplicate(), world.duplicate());
+            inParallel(2, thread -> {
+                for (int i = 0; i < 10; i++) {
+                    checkAllToAll(teams.get(thread), 20_000 + 8000 * thread);
+                }
+            });
         });
     }
 
