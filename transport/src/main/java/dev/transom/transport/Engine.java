@@ -209,7 +209,8 @@ public final class Engine implements AutoCloseable {
         return 0;
     }
 
-    private int cycle(long nowNs) {
+    /** Needs the lock. */
+    int cycle(long nowNs) {
         if (closed) {
             return 0;
         }
@@ -220,6 +221,7 @@ public final class Engine implements AutoCloseable {
             work += client.doWork();
             if (detector.poll(nowNs)) {
                 client.onTick();
+                waiting.onTick();
                 publishCounters();
             }
             work += links.drain();

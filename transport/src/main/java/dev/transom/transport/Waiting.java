@@ -147,6 +147,13 @@ public final class Waiting {
         }
     }
 
+    /** Needs the engine's lock. Looks for the sleepers when they are too many to look often enough themselves. */
+    void onTick() {
+        if (sleepers.count() * NAP_NS_PER_SLEEPER > MAX_NAP_NS) {
+            sleepers.wake(false);
+        }
+    }
+
     /** Needs the engine's lock. Traffic has come while no caller drives, and one that spins serves it much sooner. */
     void onBackgroundWork() {
         sleepers.wakeDriver();
@@ -197,6 +204,11 @@ public final class Waiting {
     private boolean nap(Condition condition, long argument, boolean mayDrive, long nowNs, long napNs) {
         engine.lock.lock();
         armDoorbell();
+        // No other thread can do that work, or wake this one for what has come since its last cycle.
+        if (client.hasWorkFor(Thread.currentThread()) && engine.cycle(nowNs) > 0) {
+            engine.lock.unlock();
+            return true;
+        }
         Sleepers.Sleep sleep = sleepers.begin(condition, argument, mayDrive);
         engine.lock.unlock();
         boolean woken;
