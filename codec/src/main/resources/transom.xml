@@ -22,6 +22,7 @@
         </composite>
         <composite name="Reach" description="Opens the list of runs of an Access">
             <type name="bytes" primitiveType="int64" description="How far past its displacement the operation goes"/>
+            <type name="operation" primitiveType="int64" description="Tells its pieces from those of others"/>
         </composite>
         <composite name="Run" description="Equal blocks at a constant stride">
             <type name="start" primitiveType="int64" description="Relative to the displacement"/>
@@ -57,7 +58,7 @@
         <field name="action" id="5" type="uint16" description="What to do, with the data type and operator"/>
         <field name="flags" id="6" type="uint16"
                description="1 asks for an Acknowledgement; 2 refuses it if the request before was refused;
-                            4 marks a piece after the first, and refuses it if an earlier one was;
+                            4 marks a piece before the last: if it is refused, so is the next;
                             8 puts an int64 start in place of each Run, for one block of `bytes` / `runs`"/>
     </sbe:message>
     <sbe:message name="CompareExchange" id="3" description="Answered by a Reply of `bytes` bytes">

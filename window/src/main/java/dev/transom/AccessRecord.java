@@ -19,8 +19,8 @@ final class AccessRecord {
     /** Refuses it if the request before was refused. */
     static final int CHAINED = 2;
 
-    /** Marks a piece after an operation's first, and refuses it if an earlier one was refused. */
-    static final int CONTINUED = 4;
+    /** Marks a piece before an operation's last. If it is refused, so is the next. */
+    static final int UNFINISHED = 4;
 
     /** Each run is only its start, and holds one block; the blocks are of one length. */
     static final int LISTED = 8;

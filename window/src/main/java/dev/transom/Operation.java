@@ -48,6 +48,9 @@ final class Operation {
     long sentBytes;
     long ticket;
 
+    /** What its pieces are known by. Those of different threads may alternate on the link. */
+    long number;
+
     /** The only thread that may touch the buffers, if they are confined. */
     @Nullable
     Thread owner;

@@ -27,6 +27,7 @@ final class RequestWriter {
     private final LockEncoder lock = new LockEncoder();
     private final ShapeCursor cursor = new ShapeCursor();
     private int lastAccess;
+    private long lastNumber;
 
     /** The most consecutive bytes that go as one record. */
     static int maxSmallBytes(Link link) {
@@ -138,8 +139,13 @@ final class RequestWriter {
         int dataAt = PIECE_HEADER_BYTES + runs * runBytes;
         int tailBytes = dataAt - ACCESS_BYTES + (action.writes ? bytes : 0);
         int at = header(link, operation.route().exposure, action, operation.offset, bytes, runs, tailBytes);
-        flag(link, flags | (operation.sentBytes > 0 ? AccessRecord.CONTINUED : 0));
-        reach.wrap(link.frame().buffer, at + ACCESS_BYTES).bytes(operation.extent());
+        flag(link, flags | (operation.sentBytes + bytes < operation.bytes ? AccessRecord.UNFINISHED : 0));
+        if (operation.sentBytes == 0) {
+            operation.number = ++lastNumber;
+        }
+        reach.wrap(link.frame().buffer, at + ACCESS_BYTES)
+                .bytes(operation.extent())
+                .operation(operation.number);
         if (action.writes) {
             try {
                 cursor.copy(

@@ -14,6 +14,7 @@ import dev.transom.transport.Engine;
 import dev.transom.transport.Frame;
 import dev.transom.transport.Link;
 import java.lang.foreign.MemorySegment;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ final class Server {
 
     /** Far more than an origin that keeps to its credit can cause. */
     private static final long MAX_UNSENT_BYTES = 32L * InFlight.CREDIT_BYTES;
+
+    /** An origin has at most one for each of its threads, besides those that it gave up in the middle. */
+    private static final int MAX_PARTLY_REFUSED = 1 << 20;
 
     private final Engine engine;
     private final Exposures exposures;
@@ -42,15 +46,8 @@ final class Server {
     private Refusal lastRefusal = Refusal.CLOSED;
     private boolean acknowledgementDue;
 
-    /** An operation in pieces is known by what each of them says of the whole. */
-    private record Whole(int exposure, long offset, long extent) {
-        boolean is(int exposure, long offset, long extent) {
-            return this.exposure == exposure && this.offset == offset && this.extent == extent;
-        }
-    }
-
-    /** The last to be refused, whose other pieces must stay out though its memory may be attached meanwhile. */
-    private @Nullable Whole refused;
+    /** By operation. Its other pieces must stay out, though its memory may be attached meanwhile. */
+    private final Long2ObjectHashMap<Refusal> partlyRefused = new Long2ObjectHashMap<>();
 
     Server(Engine engine, Exposures exposures, int origin) {
         this.engine = engine;
@@ -76,13 +73,17 @@ final class Server {
                 ? bytes
                 : reach.wrap(frame.buffer, at + AccessRecord.BYTES).bytes();
         long placementBits = runs == 0 ? bytes : placement.read(frame, runsAt, fields, extent);
-        if ((AccessRecord.flags(fields) | runs) != 0
-                && !obeyFlags(AccessRecord.flags(fields), exposure, offset, extent)) {
+        int flags = AccessRecord.flags(fields);
+        Refusal inherited = (flags | runs) == 0 ? null : obeyFlags(flags, runs > 0);
+        if (inherited != null) {
+            served++;
+            reject(exposure, inherited, offset, extent);
+            keepRestOut(fields);
             return;
         }
         Exposure.Region region = admit(exposure, action, offset, extent, placementBits);
-        if (region == null && runs > 0) {
-            refused = new Whole(exposure, offset, extent);
+        if (region == null) {
+            keepRestOut(fields);
         }
         if (region == null || bytes == 0) {
             return;
@@ -101,6 +102,7 @@ final class Server {
                 link().retract(replyAt);
             }
             reject(exposure, refusalOf(e), offset, extent);
+            keepRestOut(fields);
         }
     }
 
@@ -159,20 +161,21 @@ final class Server {
         }
     }
 
-    /** Returns false if that has rejected the request. */
-    private boolean obeyFlags(int flags, int exposure, long offset, long extent) {
+    /** Returns why the access must be refused for an earlier one's sake, if it must. */
+    private @Nullable Refusal obeyFlags(int flags, boolean isPiece) {
         acknowledgementDue |= (flags & AccessRecord.ACKNOWLEDGE) != 0;
-        boolean isOfRefused = refused != null && refused.is(exposure, offset, extent);
-        if (isOfRefused && (flags & AccessRecord.CONTINUED) == 0) {
-            refused = null;
-            isOfRefused = false;
+        if (isPiece) {
+            return partlyRefused.isEmpty() ? null : partlyRefused.remove(reach.operation());
         }
-        if (!isOfRefused && ((flags & AccessRecord.CHAINED) == 0 || lastRejected != served)) {
-            return true;
+        return (flags & AccessRecord.CHAINED) != 0 && lastRejected == served ? lastRefusal : null;
+    }
+
+    /** For the access that has just been rejected. */
+    private void keepRestOut(long fields) {
+        if (AccessRecord.runs(fields) > 0 && (AccessRecord.flags(fields) & AccessRecord.UNFINISHED) != 0) {
+            require(partlyRefused.size() < MAX_PARTLY_REFUSED, "it leaves too many refused operations unfinished");
+            partlyRefused.put(reach.operation(), lastRefusal);
         }
-        served++;
-        reject(exposure, lastRefusal, offset, extent);
-        return false;
     }
 
     /** Counts a request, and returns the region that it may touch, or else rejects it. */

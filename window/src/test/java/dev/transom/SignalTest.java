@@ -123,6 +123,11 @@ class SignalTest {
                     MemorySegment data = arena.allocate(bytes).copyFrom(noise(bytes, 1));
                     var request = window.putAndSignal(1, 64, data, 0, 1, Op.SUM, Request.create());
                     Threads.inParallel(1, _ -> {
+                        // Another thread's pieces come in between, for the same range, and are refused too.
+                        assertThatThrownBy(window.put(1, 64, zeros(bytes), Request.create())::await)
+                                .hasMessageContaining("offset 64");
+                        assertThatThrownBy(window.put(1, 128, zeros(BYTES), Request.create())::await)
+                                .hasMessageContaining("offset 128");
                         world.barrier();
                         world.barrier();
                     });
