@@ -52,7 +52,7 @@ public final class Request<C extends @Nullable Object> {
         this.needsAsking = needsAsking;
     }
 
-    /** A request with no callback. If it fails and nothing awaits it or asks why, the rank throws that when it leaves. */
+    /** A request with no callback. A failure that neither await nor failure() shows is thrown when the rank leaves. */
     public static Request<@Nullable Void> create() {
         return new Request<@Nullable Void>(null, null, true);
     }

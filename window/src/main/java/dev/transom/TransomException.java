@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 public class TransomException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** Whether {@link Unheeded} counts it, and needs that one's lock. */
+    transient boolean unheeded;
+
     /** A failure that {@code message} explains. */
     public TransomException(String message) {
         super(message);

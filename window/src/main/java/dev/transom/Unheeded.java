@@ -13,25 +13,38 @@ final class Unheeded {
     private static final int MAX_KEPT = 1024;
 
     private final SequencedSet<TransomException> failures = new LinkedHashSet<>();
+    private long count;
 
     /** A rank's death is no news by then: it has ended the job, or the program has chosen to carry on. */
     synchronized void add(TransomException failure) {
-        if (!(failure instanceof PeerFailedException) && failures.size() < MAX_KEPT) {
-            failures.add(failure);
+        if (!(failure instanceof PeerFailedException) && !failure.unheeded) {
+            failure.unheeded = true;
+            count++;
+            if (failures.size() < MAX_KEPT) {
+                failures.add(failure);
+            }
         }
     }
 
     /** Requests that one cause ended share their failure, and to ask one of them is enough. */
     synchronized void remove(TransomException failure) {
-        failures.remove(failure);
+        if (failure.unheeded) {
+            failure.unheeded = false;
+            count--;
+            failures.remove(failure);
+        }
     }
 
     synchronized @Nullable TransomException report() {
-        return failures.isEmpty()
-                ? null
-                : new TransomException(
-                        "a request failed, and nothing awaited it or read its failure(): "
-                                + failures.getFirst().getMessage(),
-                        failures.getFirst());
+        if (count == 0) {
+            return null;
+        }
+        TransomException first = failures.isEmpty() ? null : failures.getFirst();
+        return new TransomException(
+                "a request failed, and nothing saw that in await or failure(): "
+                        + (first == null
+                                ? "one of " + count + " whose causes were too many to keep"
+                                : first.getMessage()),
+                first);
     }
 }

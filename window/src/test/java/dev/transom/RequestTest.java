@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -41,7 +42,7 @@ class RequestTest {
             heed.accept(request);
         };
         assertThatThrownBy(() -> topology.run(2, refusedPut.apply(request -> {})))
-                .hasMessageContainingAll("nothing awaited it", "offset 64");
+                .hasMessageContainingAll("nothing saw that", "offset 64");
         topology.run(
                 2, refusedPut.apply(request -> assertThat(request.failure()).isNotNull()));
         topology.run(
@@ -49,6 +50,19 @@ class RequestTest {
                 refusedPut.apply(request -> assertThatThrownBy(request::await).hasMessageContaining("64")));
         topology.run(
                 2, refusedPut.apply(request -> assertThat(request.toFuture()).isCompletedExceptionally()));
+    }
+
+    @Test
+    void failuresThatNobodySawAreThrownHoweverManyOthersWereSeen() {
+        IntConsumer askFirst = asked -> Transom.runLocal(1, Config.defaults(), world -> {
+            Window window = world.createDynamicWindow();
+            List<Request<Void>> refused = IntStream.range(0, 1500)
+                    .mapToObj(_ -> window.put(0, 0, zeros(8), Request.create()))
+                    .toList();
+            assertThat(refused.subList(0, asked)).allMatch(request -> request.failure() != null);
+        });
+        assertThatThrownBy(() -> askFirst.accept(1499)).hasMessageContaining("nothing saw that");
+        askFirst.accept(1500);
     }
 
     @OnEveryPath

@@ -37,8 +37,8 @@ final class OpenFile implements ParallelFile {
         independentLane = new Lane("transom-io-" + team.communicator.rank());
         collectiveLane = new Lane("transom-io-all-" + team.communicator.rank());
         transom.begin(finished, () -> {}).complete();
-        // A rank that leaves closes the file, as it does its windows.
-        lifetime = transom.begin(Request.create(), this::close);
+        // A rank that leaves closes the file, as it does its windows. The callback keeps this request's fate private.
+        lifetime = transom.begin(Request.of(this, (request, self) -> {}), this::close);
     }
 
     @Override

@@ -128,7 +128,7 @@ class FailureTest {
                         world.barrier();
                     }
                 }))
-                .hasMessageContainingAll("nothing awaited it", "closed during the call");
+                .hasMessageContainingAll("nothing saw that", "closed during the call");
     }
 
     @Test
