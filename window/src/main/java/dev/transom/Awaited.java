@@ -47,7 +47,7 @@ final class Awaited {
             } else if (shape == null) {
                 Blocks.copy(reply, offset, destination, position, replyBytes);
             } else {
-                cursor.copy(shape, position, destination, reply, offset, replyBytes, false);
+                cursor.copy(shape, position, destination, 0, reply, offset, replyBytes, false);
             }
         } catch (IllegalStateException e) {
             fail(Rejections.closedBuffer(e));

@@ -36,6 +36,7 @@ final class BlockList {
     /** Copies whole blocks of {@code shaped} to consecutive bytes of {@code packed}, or back. */
     void copy(
             MemorySegment shaped,
+            long shapedOffset,
             long position,
             MemorySegment packed,
             long packedOffset,
@@ -44,9 +45,9 @@ final class BlockList {
         int first = (int) (position / blockBytes);
         int count = (int) (bytes / blockBytes);
         if (toPacked) {
-            Blocks.gather(shaped, 0, starts, first, count, blockBytes, packed, packedOffset);
+            Blocks.gather(shaped, shapedOffset, starts, first, count, blockBytes, packed, packedOffset);
         } else {
-            Blocks.scatter(shaped, 0, starts, first, count, blockBytes, packed, packedOffset);
+            Blocks.scatter(shaped, shapedOffset, starts, first, count, blockBytes, packed, packedOffset);
         }
     }
 }

@@ -79,7 +79,7 @@ final class DirectPath {
             operation.fetched = applyScalar(operation, memory, offset);
         } else if (operation.targetShape == null) {
             memory.apply(operation.action, offset, operation.source, 0, operation.destination, 0, operation.bytes);
-        } else if (!applyListed(operation, memory, offset)) {
+        } else if (!applyPacked(operation, memory, offset)) {
             applyShaped(operation, memory, offset);
         }
     }
@@ -98,11 +98,13 @@ final class DirectPath {
         return memory.accumulate(offset, operation.operand, action.type, bytes, action.op);
     }
 
-    /** Serves a list of blocks on one side and one block on the other. For other shapes it returns false. */
-    private static boolean applyListed(Operation operation, WindowMemory memory, long offset) {
+    /** Serves the usual cases in which one side is a single block. For the others it returns false. */
+    private static boolean applyPacked(Operation operation, WindowMemory memory, long offset) {
         Shape target = requireNonNull(operation.targetShape);
         Shape local = requireNonNull(operation.localShape);
         Action action = operation.action;
+        boolean copies = action == Action.PUT || action == Action.GET;
+        MemorySegment buffer = action.writes ? operation.source : operation.destination;
         if (target.list != null && local.isOneBlock()) {
             long[] starts = target.list.starts;
             long at = local.runs[Shape.START];
@@ -116,14 +118,18 @@ final class DirectPath {
                     at,
                     operation.destination,
                     at);
-            return true;
-        } else if (local.list != null && target.isOneBlock() && (action == Action.PUT || action == Action.GET)) {
-            MemorySegment buffer = action.writes ? operation.source : operation.destination;
-            local.list.copy(
-                    buffer, 0, memory.segment, offset + target.runs[Shape.START], operation.bytes, action.writes);
-            return true;
+        } else if (copies && target.isOneBlock()) {
+            long at = offset + target.runs[Shape.START];
+            ShapeCursor cursor = Caller.current().localCursor;
+            cursor.copy(local, 0, buffer, 0, memory.segment, at, operation.bytes, action.writes);
+        } else if (copies && local.isOneBlock()) {
+            long at = local.runs[Shape.START];
+            ShapeCursor cursor = Caller.current().targetCursor;
+            cursor.copy(target, 0, memory.segment, offset, buffer, at, operation.bytes, !action.writes);
+        } else {
+            return false;
         }
-        return false;
+        return true;
     }
 
     /** Walks both shapes together, in the longest steps that they have in common. */

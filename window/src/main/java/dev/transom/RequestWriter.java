@@ -152,6 +152,7 @@ final class RequestWriter {
                         operation.localShape,
                         operation.sentBytes,
                         operation.source,
+                        0,
                         link.frame().segment,
                         at + dataAt,
                         bytes,

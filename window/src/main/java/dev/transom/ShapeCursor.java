@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class ShapeCursor {
     private static final long[] CONTIGUOUS = {0, 0, Long.MAX_VALUE, 1};
 
+    private static final int MAX_SHORT_RUN = 4;
+
     private long[] runs = CONTIGUOUS;
     private int run;
     private long block;
@@ -82,27 +84,66 @@ final class ShapeCursor {
             @Nullable Shape shape,
             long position,
             MemorySegment shaped,
+            long shapedOffset,
             MemorySegment packed,
             long packedOffset,
             long bytes,
             boolean toPacked) {
         if (shape != null && shape.list != null && shape.list.hasWhole(position, bytes)) {
-            shape.list.copy(shaped, position, packed, packedOffset, bytes, toPacked);
+            shape.list.copy(shaped, shapedOffset, position, packed, packedOffset, bytes, toPacked);
             return;
         }
         seek(shape, position);
         for (long done = 0; done < bytes; ) {
+            if (withinBlock == 0) {
+                done += copyWholeRuns(shaped, shapedOffset, packed, packedOffset + done, bytes - done, toPacked);
+                if (done == bytes) {
+                    break;
+                }
+            }
             long blockBytes = blockBytes(bytes - done);
             long blocks = blocks(blockBytes, bytes - done);
             long stride = stride(blockBytes);
+            long at = shapedOffset + offset();
             if (toPacked) {
-                Blocks.copy(shaped, offset(), stride, packed, packedOffset + done, blockBytes, blockBytes, blocks);
+                Blocks.copy(shaped, at, stride, packed, packedOffset + done, blockBytes, blockBytes, blocks);
             } else {
-                Blocks.copy(packed, packedOffset + done, blockBytes, shaped, offset(), stride, blockBytes, blocks);
+                Blocks.copy(packed, packedOffset + done, blockBytes, shaped, at, stride, blockBytes, blocks);
             }
             advance(blockBytes, blocks);
             done += blockBytes * blocks;
         }
+    }
+
+    /** Takes the short runs that fit {@code limit} block by block, since a step costs as much as copying several. */
+    private long copyWholeRuns(
+            MemorySegment shaped,
+            long shapedOffset,
+            MemorySegment packed,
+            long packedOffset,
+            long limit,
+            boolean toPacked) {
+        long[] all = runs;
+        long done = 0;
+        int at = run;
+        for (; block == 0 && done < limit; at += RUN_WORDS) {
+            long blockBytes = all[at + BLOCK_BYTES];
+            long blocks = all[at + BLOCKS];
+            if (blocks > MAX_SHORT_RUN || blocks * blockBytes > limit - done) {
+                break;
+            }
+            for (long offset = shapedOffset + all[at + START];
+                    blocks-- > 0;
+                    offset += all[at + STRIDE], done += blockBytes) {
+                if (toPacked) {
+                    Blocks.copy(shaped, offset, packed, packedOffset + done, blockBytes);
+                } else {
+                    Blocks.copy(packed, packedOffset + done, shaped, offset, blockBytes);
+                }
+            }
+        }
+        run = at;
+        return done;
     }
 
     private boolean isWhole(long blockBytes) {

@@ -3,6 +3,7 @@ package dev.transom;
 import static dev.transom.Segments.assertSameBytes;
 import static dev.transom.Segments.longs;
 import static dev.transom.Segments.longsOf;
+import static dev.transom.Segments.noise;
 import static dev.transom.Segments.repeated;
 import static dev.transom.Segments.zeros;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -199,6 +200,32 @@ class ShapeTest {
                     assertSameBytes(scattered, spread);
                 }
             }
+        });
+    }
+
+    /** Short runs of differing lengths, around a long one. */
+    @OnEveryPath
+    void unequalBlocksAreScatteredAndGatheredOnEitherSide(Topology topology) {
+        Layout layout = Layout.indexed(
+                new long[] {90, 3, 10, 20, 24, 28, 32, 36, 40, 60}, new long[] {8, 5, 5, 2, 2, 2, 2, 2, 2, 20});
+        Shape block = Shape.indexed(new long[] {7}, new long[] {50});
+        MemorySegment packed = zeros(100);
+        MemorySegment spread = zeros(100);
+        layout.unpack(packed.asSlice(7, 50).copyFrom(noise(50, 1)), spread);
+        topology.run(3, world -> {
+            int next = (world.rank() + 1) % 3;
+            Window window = world.allocateWindow(208);
+            window.put(next, 8, layout.shape(), packed, block);
+            window.put(next, 108, block, spread, layout.shape());
+            MemorySegment gathered = zeros(100);
+            MemorySegment scattered = zeros(100);
+            window.get(next, 8, layout.shape(), gathered, block);
+            window.get(next, 108, block, scattered, layout.shape());
+            window.fence();
+            assertSameBytes(window.memory().asSlice(8, 100), spread);
+            assertSameBytes(window.memory().asSlice(108), packed);
+            assertSameBytes(gathered, packed);
+            assertSameBytes(scattered, spread);
         });
     }
 
