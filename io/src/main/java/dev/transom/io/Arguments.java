@@ -34,8 +34,12 @@ final class Arguments {
         }
     }
 
+    static boolean isConfined(MemorySegment buffer) {
+        return !buffer.isAccessibleBy(NOBODY);
+    }
+
     static MemorySegment shared(MemorySegment buffer) {
-        if (!buffer.isAccessibleBy(NOBODY)) {
+        if (isConfined(buffer)) {
             throw new IllegalArgumentException("a file call with a request cannot take a confined segment, because"
                     + " another thread does its work. Use Arena.ofShared(), Arena.ofAuto() or the heap");
         }

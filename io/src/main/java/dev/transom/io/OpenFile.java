@@ -10,6 +10,7 @@ import dev.transom.io.RawFile.Direction;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
 /** A file's calls: each checks its arguments, takes its turn, and runs on the caller's thread or in the background. */
@@ -23,6 +24,9 @@ final class OpenFile implements ParallelFile {
     private final Lane collectiveLane;
     private final Request<@Nullable Void> finished = Request.create();
     private final Completer lifetime;
+
+    /** Read-locked by the calls that run outside the lanes, so that a close can wait for them. */
+    private final StampedLock outsideLanes = new StampedLock();
 
     private final AtomicReference<@Nullable Throwable> failedSinceSync = new AtomicReference<>();
     private final AtomicReference<@Nullable Throwable> failedEver = new AtomicReference<>();
@@ -124,6 +128,7 @@ final class OpenFile implements ParallelFile {
             // A second caller waits too, or its rank could leave with writes still queued.
             collectiveLane.drainAndEnd();
             independentLane.drainAndEnd();
+            outsideLanes.unlockWrite(outsideLanes.writeLock());
             if (first) {
                 release();
             }
@@ -165,14 +170,24 @@ final class OpenFile implements ParallelFile {
 
     private void run(FileCall call, Failures.Work work) {
         try (Scope scope = enter(call)) {
-            requireOpen();
             if (call.isCollective()) {
+                requireOpen();
                 collectiveLane.run(transom::poll, () -> execute(call, work));
             } else {
-                // Outside the lane, so that threads can work on the file side by side.
-                independentLane.awaitEarlier();
-                execute(call, work);
+                runBesideOthers(call, work);
             }
+        }
+    }
+
+    /** Outside the lane, so that threads can work on the file side by side. */
+    private void runBesideOthers(FileCall call, Failures.Work work) {
+        long stamp = outsideLanes.readLock();
+        try {
+            requireOpen();
+            independentLane.awaitEarlier();
+            execute(call, work);
+        } finally {
+            outsideLanes.unlockRead(stamp);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.transom.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +90,7 @@ final class Opening {
 
     /** Checks that the ranks mean the same file, and returns rank 0's {@code token}. */
     private long introduce(long token) {
-        long name = String.valueOf(team.path.getFileName()).hashCode();
+        long name = digest(String.valueOf(team.path.getFileName()));
         List<Card> cards = team.begin(call, new Card(mode.ordinal(), name, token), null);
         team.requireSame(
                 call, rank -> cards.get(rank).first(), ordinal -> "gave the mode " + FileMode.values()[(int) ordinal]);
@@ -114,12 +116,16 @@ final class Opening {
         }
     }
 
+    private static long digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits();
+    }
+
     /** The path and inode of the folder that really holds the file. */
     private Card folderCard() {
         try {
             Path file = Files.exists(team.path) ? team.path.toRealPath() : team.path.toAbsolutePath();
             Path folder = file.resolveSibling(".").toRealPath();
-            return new Card(folder.toString().hashCode(), (Long) Files.getAttribute(folder, "unix:ino"), 1);
+            return new Card(digest(folder.toString()), (Long) Files.getAttribute(folder, "unix:ino"), 1);
         } catch (IOException | UnsupportedOperationException openingSaysWhy) {
             return Card.BLANK;
         }

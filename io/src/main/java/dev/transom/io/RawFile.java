@@ -11,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
@@ -36,6 +38,7 @@ final class RawFile implements Closeable {
 
     private static final long MAX_ACCESS_BYTES = 1 << 30;
     private static final long STAGE_BYTES = 1 << 18;
+    private static final Queue<MemorySegment> SPARE_STAGES = new ArrayBlockingQueue<>(16);
 
     private final AsynchronousFileChannel channel;
     private final Tap tap;
@@ -50,23 +53,24 @@ final class RawFile implements Closeable {
 
     /** Moves every piece, with one access for each block. */
     void transfer(Direction direction, Pieces pieces, MemorySegment buffer) throws IOException {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment stage = buffer.isNative() ? buffer : arena.allocate(Math.min(buffer.byteSize(), STAGE_BYTES));
-            for (Pieces.Run run; (run = pieces.takeBefore(Pieces.NO_MORE)) != null; ) {
-                for (long i = 0; i < run.count(); i++) {
-                    long offset = run.offset() + i * run.strideBytes();
-                    MemorySegment block = buffer.asSlice(run.position() + i * run.blockBytes(), run.blockBytes());
-                    if (block.isNative()) {
-                        transfer(direction, offset, block);
-                    } else {
-                        transferStaged(direction, offset, block, stage);
-                    }
+        MemorySegment stage = buffer.isNative() && !Arguments.isConfined(buffer) ? null : takeStage();
+        for (Pieces.Run run; (run = pieces.takeBefore(Pieces.NO_MORE)) != null; ) {
+            for (long i = 0; i < run.count(); i++) {
+                long offset = run.offset() + i * run.strideBytes();
+                MemorySegment block = buffer.asSlice(run.position() + i * run.blockBytes(), run.blockBytes());
+                if (stage == null) {
+                    transfer(direction, offset, block);
+                } else {
+                    transferStaged(direction, offset, block, stage);
                 }
             }
         }
+        if (stage != null) {
+            SPARE_STAGES.offer(stage);
+        }
     }
 
-    /** Moves all of {@code memory}, which is not on the heap. */
+    /** Moves all of {@code memory}, which is neither on the heap nor confined. */
     void transfer(Direction direction, long offset, MemorySegment memory) throws IOException {
         for (long done = 0; done < memory.byteSize(); ) {
             long wanted = Math.min(memory.byteSize() - done, MAX_ACCESS_BYTES);
@@ -108,17 +112,25 @@ final class RawFile implements Closeable {
         channel.close();
     }
 
-    /** A channel takes no heap memory but byte arrays, and of those it makes a copy of the whole. */
-    private void transferStaged(Direction direction, long offset, MemorySegment heap, MemorySegment stage)
+    private static MemorySegment takeStage() {
+        MemorySegment spare = SPARE_STAGES.poll();
+        return spare != null ? spare : Arena.ofAuto().allocate(STAGE_BYTES);
+    }
+
+    /**
+     * A channel takes no heap memory but byte arrays, and of those it makes a copy of the whole. Since JDK-8358958 this
+     * kind refuses confined memory too.
+     */
+    private void transferStaged(Direction direction, long offset, MemorySegment block, MemorySegment stage)
             throws IOException {
-        for (long done = 0; done < heap.byteSize(); done += stage.byteSize()) {
-            MemorySegment part = stage.asSlice(0, Math.min(stage.byteSize(), heap.byteSize() - done));
+        for (long done = 0; done < block.byteSize(); done += stage.byteSize()) {
+            MemorySegment part = stage.asSlice(0, Math.min(stage.byteSize(), block.byteSize() - done));
             if (direction == Direction.WRITE) {
-                MemorySegment.copy(heap, done, part, 0, part.byteSize());
+                MemorySegment.copy(block, done, part, 0, part.byteSize());
             }
             transfer(direction, offset + done, part);
             if (direction == Direction.READ) {
-                MemorySegment.copy(part, 0, heap, done, part.byteSize());
+                MemorySegment.copy(part, 0, block, done, part.byteSize());
             }
         }
     }

@@ -132,6 +132,25 @@ class FailureTest {
     }
 
     @Test
+    void aCloseWaitsForTheWriteOfAnotherThread(@TempDir Path folder) throws IOException {
+        Path path = folder.resolve("f");
+        run(1, world -> {
+            CompletableFuture<Void> writing = new CompletableFuture<>();
+            CompletableFuture<Thread> closer = new CompletableFuture<>();
+            ParallelFile file = open(world, path, (offset, bytes) -> {
+                writing.complete(null);
+                while (closer.join().getState() == Thread.State.RUNNABLE) {
+                    Thread.onSpinWait();
+                }
+            });
+            var _ = writing.thenRun(() -> closer.complete(Thread.ofPlatform().start(file::close)));
+            file.write(0, filled(3, 'x'));
+            closer.join().join();
+        });
+        assertThat(path).hasContent("xxx");
+    }
+
+    @Test
     void callsThatDifferAreRefusedOnAllAndChangeNothing(@TempDir Path folder) throws IOException {
         Path path = Files.writeString(folder.resolve("f"), "kept");
         Path namesake =
@@ -141,6 +160,9 @@ class FailureTest {
             assertThatThrownBy(() -> ParallelFile.open(world, path, first ? FileMode.CREATE : FileMode.READ))
                     .hasMessageContaining("it gave the mode READ, but rank 0 gave the mode CREATE");
             assertThatThrownBy(() -> ParallelFile.open(world, first ? path : folder.resolve("g"), FileMode.CREATE))
+                    .hasMessageContaining("named another file");
+            // These two have one String.hashCode.
+            assertThatThrownBy(() -> ParallelFile.open(world, folder.resolve(first ? "Aa" : "BB"), FileMode.CREATE))
                     .hasMessageContaining("named another file");
             assertThatThrownBy(() -> ParallelFile.open(world, first ? path : namesake, FileMode.CREATE))
                     .hasMessageContaining("in another folder");
