@@ -98,6 +98,7 @@ final class Leaving {
             rank.runLocked(() -> {
                 rank.stashes.abandon(true);
                 rank.lingering.freeAll();
+                rank.scratch.free();
             });
             rank.callbacks.run();
             Thread standIn = rank.callbacks.close();

@@ -13,18 +13,22 @@ final class Scratch {
     private static final long MAX_KEPT_BYTES = 8 << 20;
 
     private MemorySegment kept = Operation.NONE;
+    private @Nullable Arena arena;
     private int borrowers;
 
     /** Since there last was no borrower, whether it could be lent or not. */
     private long askedBytes;
 
     /** Grows to what the last borrowers asked for. */
+    @SuppressWarnings("MustBeClosedChecker") // By free.
     void enter() {
         if (borrowers == 0) {
             long wanted = Math.min(askedBytes, MAX_KEPT_BYTES);
             askedBytes = 0;
             if (wanted > kept.byteSize()) {
-                kept = Arena.ofAuto().allocate(BitUtil.findNextPositivePowerOfTwo(wanted), BitUtil.CACHE_LINE_LENGTH);
+                free();
+                arena = Arena.ofShared();
+                kept = arena.allocate(BitUtil.findNextPositivePowerOfTwo(wanted), BitUtil.CACHE_LINE_LENGTH);
             }
         }
         borrowers++;
@@ -43,5 +47,13 @@ final class Scratch {
 
     void leave() {
         borrowers--;
+    }
+
+    void free() {
+        kept = Operation.NONE;
+        if (arena != null) {
+            arena.close();
+            arena = null;
+        }
     }
 }
