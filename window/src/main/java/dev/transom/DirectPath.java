@@ -43,12 +43,16 @@ final class DirectPath {
         lock.lock();
         try {
             Exposure exposure = route.rank.exposures.get(route.exposure);
-            Exposure.Region data = admit(operation, exposure, operation.action, operation.offset, operation.extent());
-            if (data == null) {
-                return;
+            boolean signals = operation.signalOffset != Operation.NO_SIGNAL;
+            if (operation.bytes > 0 || !signals) {
+                Exposure.Region data =
+                        admit(operation, exposure, operation.action, operation.offset, operation.extent());
+                if (data == null) {
+                    return;
+                }
+                transfer(operation, data.memory(), operation.offset - data.start());
             }
-            transfer(operation, data.memory(), operation.offset - data.start());
-            if (operation.signalOffset != Operation.NO_SIGNAL) {
+            if (signals) {
                 Exposure.Region word =
                         admit(operation, exposure, operation.signalAction, operation.signalOffset, Long.BYTES);
                 if (word != null) {

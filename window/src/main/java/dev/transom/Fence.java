@@ -66,8 +66,12 @@ final class Fence implements Rank.Watcher, Condition.Plain {
         try {
             rank.awaitOthers(this, epoch, true);
         } catch (PeerFailedException e) {
-            // This reports the operations that were lost with that rank.
-            Flush.takeFailures(routes);
+            // This reports the operations that were lost with a failed rank. Other failures wait for the next flush.
+            for (Route route : routes) {
+                if (route.failedTarget() != null) {
+                    route.takeFailure();
+                }
+            }
             throw e;
         }
         for (Route route : routes) {

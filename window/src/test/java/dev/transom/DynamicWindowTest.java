@@ -42,6 +42,34 @@ class DynamicWindowTest {
     }
 
     @OnEveryPath
+    void aRefusalOutlivesAFenceThatThrowsForAnotherCause(Topology topology) {
+        topology.run(2, world -> {
+            try (Window window = world.createDynamicWindow()) {
+                if (world.rank() == 0) {
+                    window.putLong(0, 64, 1);
+                    assertThatThrownBy(window::fence).isInstanceOf(PeerFailedException.class);
+                    assertThatThrownBy(window::flushAll).hasMessageContaining("offset 64");
+                }
+            }
+        });
+    }
+
+    @OnEveryPath
+    void aSignalNeedsNothingButItsOwnWordToBeWritable(Topology topology) {
+        topology.run(2, world -> {
+            Window window = world.createDynamicWindow();
+            MemorySegment word = zeros(8);
+            window.attach(0, zeros(8).asReadOnly());
+            window.attach(1024, word);
+            window.fence();
+            window.signal(0, 1024, 1, Op.SUM);
+            window.signal(1, 1024, 1, Op.SUM);
+            window.fence();
+            assertSameBytes(word, longs(2));
+        });
+    }
+
+    @OnEveryPath
     void aBadAttachOrDetachThrowsAndChangesNothing(Topology topology) {
         topology.run(2, world -> {
             Window window = world.createDynamicWindow();
