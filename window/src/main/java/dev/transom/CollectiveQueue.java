@@ -66,7 +66,7 @@ final class CollectiveQueue implements Rank.Watcher, Condition.Plain {
             if (detach(collective, number)) {
                 throw e;
             }
-            // Every rank has arrived, so the end is near.
+            // Every rank has arrived, and the data is moving through the caller's buffers.
             rank.await(this, number, Waiting.FOREVER, false);
         }
         TransomException failure = collective.failure;

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Every rank makes the same collective calls in the same order. If the calls differ in kind, root, size, type or
  * operator, each throws a {@link TransomException} that names both, and no buffer changes. If a rank is gone, they throw
- * {@link PeerFailedException}. A call whose thread is interrupted throws, but still counts: it finishes in the
- * background, on copies of its buffers. Collectives do not complete window operations.
+ * {@link PeerFailedException}. A call that is interrupted while it waits for the others to arrive throws, but still
+ * counts: it finishes in the background, on copies of its buffers. Collectives do not complete window operations.
  *
  * <p>A reduction combines in an order fixed by the communicator's size and the call's arguments, so floating-point
  * results have the same bits on every rank and run. Its source and result may be the same segment.

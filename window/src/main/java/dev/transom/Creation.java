@@ -87,6 +87,7 @@ final class Creation {
             }
         } else {
             new Mailbox(control).desert(culprit, true);
+            new Shrink(control).excuse();
         }
     }
 

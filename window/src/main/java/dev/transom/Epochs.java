@@ -3,6 +3,7 @@ package dev.transom;
 import dev.transom.transport.Condition;
 import dev.transom.transport.host.Departure;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,9 @@ final class Epochs {
     private final Route[] routes;
     private final Side exposing;
     private final Side accessing;
+
+    /** Only for the thread that has opened {@link #accessing}. */
+    private final BitSet introduced = new BitSet();
 
     Epochs(Control control, Route[] routes) {
         this.control = control;
@@ -29,8 +33,9 @@ final class Epochs {
     }
 
     void start(int[] targets) {
-        accessing.open(targets, "complete");
+        Route[] partners = accessing.open(targets, "complete");
         try {
+            introduceTo(partners);
             group.rank.await(accessing, 0);
         } catch (RuntimeException e) {
             accessing.end(false);
@@ -53,7 +58,10 @@ final class Epochs {
         }
     }
 
-    /** Returns false if the time ran out. The epoch then stays open, as it does after an interrupt. */
+    /**
+     * Returns false if the time ran out. The epoch then stays open, as it does after an interrupt, and without the origin
+     * after one is gone: the others may still write, or have yet to start.
+     */
     boolean awaitComplete(String call, long timeoutNs) {
         exposing.requireOpen(call);
         try {
@@ -61,11 +69,27 @@ final class Epochs {
                 return false;
             }
         } catch (PeerFailedException e) {
-            exposing.end(true);
+            exposing.dropLost();
             throw e;
         }
         exposing.end(true);
         return true;
+    }
+
+    /** A target that closes tells only the ranks that it knows may wait for it: see {@link Lingering}. */
+    private void introduceTo(Route[] targets) {
+        for (Route target : targets) {
+            if (!introduced.get(target.member)) {
+                introduced.set(target.member);
+                control.publish(target.member, WindowWords.started(group.size, group.self), 1);
+            }
+        }
+    }
+
+    /** Once the member has closed, one more than the world rank to blame for it. */
+    private long closed(int member) {
+        long toAll = control.read(WindowWords.closed(member));
+        return toAll != 0 ? toAll : control.read(WindowWords.closedToPartners(group.size, member));
     }
 
     /** One of a rank's two roles. Met when every partner's signal for the open epoch has come. */
@@ -83,6 +107,9 @@ final class Epochs {
 
         /** A partner that had not signalled at the last look. */
         private int lagging;
+
+        /** The partner that was last found never to signal. */
+        private int lost = -1;
 
         Side(String opener, String awaited, IntToLongFunction wordOf) {
             this.opener = opener;
@@ -125,6 +152,12 @@ final class Epochs {
             open = false;
         }
 
+        synchronized void dropLost() {
+            partners = Arrays.stream(partners)
+                    .filter(partner -> partner.member != lost)
+                    .toArray(Route[]::new);
+        }
+
         @Override
         public boolean isMet(long unused) {
             routes[group.self].requireOpen();
@@ -135,8 +168,7 @@ final class Epochs {
         @Override
         public boolean mayBeMet(long unused) {
             int member = lagging;
-            return control.read(wordOf.applyAsLong(member)) > consumed[member]
-                    || control.read(WindowWords.closed(member)) != 0;
+            return control.read(wordOf.applyAsLong(member)) > consumed[member] || closed(member) != 0;
         }
 
         @Override
@@ -150,12 +182,11 @@ final class Epochs {
                 int member = partners[i].member;
                 // A rank's last signal arrives before the news that it has left, so look in the opposite order.
                 Departure gone = group.departureOf(member);
-                long closed = control.read(WindowWords.closed(member));
+                long closed = closed(member);
                 if (control.read(wordOf.applyAsLong(member)) <= consumed[member]) {
-                    if (gone != null) {
-                        throw Rank.peerFailed(gone);
-                    } else if (closed != 0) {
-                        throw group.desertion((int) closed - 1, "window");
+                    if (gone != null || closed != 0) {
+                        lost = member;
+                        throw gone != null ? Rank.peerFailed(gone) : group.desertion((int) closed - 1, "window");
                     }
                     straggler = partners[i];
                     lagging = member;

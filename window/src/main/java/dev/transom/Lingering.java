@@ -1,6 +1,7 @@
 package dev.transom;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** Closed windows that peers may still reach through messages, until every member has closed. Needs the engine's lock. */
@@ -52,6 +53,7 @@ final class Lingering {
         private final Territory territory;
         private final Control control;
         private final Group group;
+        private final BitSet toldPartners = new BitSet();
         private int roundsSent;
         private int roundsHeard;
         private boolean toldAll;
@@ -68,6 +70,7 @@ final class Lingering {
                 territory.free();
                 return true;
             }
+            tellPartners();
             return false;
         }
 
@@ -75,6 +78,18 @@ final class Lingering {
             if (!toldAll) {
                 toldAll = true;
                 tellAllOfClose(control, control.group.culprit());
+            }
+        }
+
+        /** Those that may be waiting for this rank to post or complete, and so have a link to it already. */
+        private void tellPartners() {
+            for (int member = 0; member < group.size && !toldAll; member++) {
+                long named =
+                        control.read(WindowWords.posts(member)) | control.read(WindowWords.started(group.size, member));
+                if (named != 0 && !toldPartners.get(member)) {
+                    toldPartners.set(member);
+                    control.publish(member, WindowWords.closedToPartners(group.size, group.self), group.culprit() + 1L);
+                }
             }
         }
 

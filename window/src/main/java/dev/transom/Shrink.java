@@ -20,6 +20,9 @@ final class Shrink implements Condition {
     private static final long HAS_PROPOSED = 8;
     private static final long PROPOSAL = 16;
 
+    /** In place of an id, from a member that never got the communicator. */
+    private static final long ABSENT = -1;
+
     private final Control control;
     private final Group group;
     private final Rank rank;
@@ -51,7 +54,7 @@ final class Shrink implements Condition {
         int[] members;
         try {
             members = agree(introduce(id)).stream().toArray();
-        } catch (PeerFailedException e) {
+        } catch (TransomException e) {
             rank.runLocked(() -> rank.exposures.release(id));
             mappings.close();
             throw e;
@@ -67,6 +70,13 @@ final class Shrink implements Condition {
         });
     }
 
+    /** For a rank that could not finish making the communicator. Nobody would wait for one that has failed. */
+    void excuse() {
+        if (!group.hasFailed(group.self)) {
+            tellAll(ABSENT);
+        }
+    }
+
     @Override
     public boolean isMet(long member) {
         return group.departureOf((int) member) != null || control.read(slot((int) member) + awaitedWord) != 0;
@@ -78,13 +88,23 @@ final class Shrink implements Condition {
     }
 
     private BitSet introduce(int id) {
-        for (int member = 0; member < group.size; member++) {
-            control.publish(member, slot(group.self) + ID, id + 1L);
-        }
+        tellAll(id + 1L);
         BitSet present = new BitSet();
-        IntStream.range(0, group.size).filter(member -> hears(member, ID)).forEach(present::set);
+        for (int member = 0; member < group.size; member++) {
+            present.set(member, hears(member, ID));
+            if (control.read(slot(member) + ID) == ABSENT) {
+                throw new TransomException("a failure kept rank " + member + " from getting this communicator."
+                        + " Shrink the one that it was made from");
+            }
+        }
         IntStream.range(0, group.size).filter(group::hasFailed).forEach(present::clear);
         return present;
+    }
+
+    private void tellAll(long id) {
+        for (int member = 0; member < group.size; member++) {
+            control.publish(member, slot(group.self) + ID, id);
+        }
     }
 
     private BitSet agree(BitSet own) {

@@ -274,7 +274,10 @@ public interface Window extends AutoCloseable {
     /** Flushes the targets of {@link #start}, and tells them so. */
     void complete();
 
-    /** Waits until every origin of {@link #post} has called {@link #complete}. */
+    /**
+     * Waits until every origin of {@link #post} has called {@link #complete}. It throws once for each that is gone,
+     * and must then be called again for the others.
+     */
     void awaitComplete();
 
     /** Does what {@link #awaitComplete} does and returns true, if that needs no waiting. */

@@ -14,10 +14,23 @@ final class WindowWords {
     /** Each member writes to a cache line of its own. */
     private static final long MEMBER_BYTES = 64;
 
+    /** After those lines come each member's words that change only once. */
+    private static final long SETTLED_BYTES = 16;
+
     private WindowWords() {}
 
     static long bytes(int members) {
-        return MEMBERS + members * MEMBER_BYTES;
+        return started(members, members);
+    }
+
+    /** Set once that member has named this one in a start. */
+    static long started(int members, int member) {
+        return posts(members) + member * SETTLED_BYTES;
+    }
+
+    /** As {@link #closed}, but told only to the ranks that have named that member in a post or start. */
+    static long closedToPartners(int members, int member) {
+        return started(members, member) + 8;
     }
 
     /** Set when the sender knows that the 2^round members up to itself have closed. */

@@ -9,6 +9,7 @@ import static dev.transom.Threads.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -29,6 +30,49 @@ class EpochTest {
                 window.complete();
                 window.awaitComplete();
                 assertThat(longsOf(window.memory())).containsExactly(10 * round + left, 10 * round + right);
+            }
+        });
+    }
+
+    @OnEveryPath
+    void aCloseEndsTheWaitsForItsPostAndCompleteWhileItsRankGoesOn(Topology topology) {
+        topology.run(3, world -> {
+            try (Window window = world.allocateWindow(8)) {
+                if (world.rank() == 1) {
+                    window.post(0);
+                    assertThatThrownBy(window::awaitComplete).hasMessageContaining("rank 0 has closed the window");
+                } else if (world.rank() == 2) {
+                    assertThatThrownBy(() -> window.start(0)).hasMessageContaining("rank 0 has closed the window");
+                }
+                if (world.rank() != 0) {
+                    world.barrier();
+                }
+            }
+            if (world.rank() == 0) {
+                world.barrier();
+            }
+        });
+    }
+
+    @OnEveryPath
+    void theOthersFinishAnEpochThatLosesARankAndStayInStep(Topology topology) {
+        topology.run(3, world -> {
+            Window window = world.allocateWindow(8);
+            if (world.rank() == 2) {
+                return;
+            }
+            int other = 1 - world.rank();
+            window.post(other, 2);
+            assertThatThrownBy(() -> window.start(other, 2)).isInstanceOf(PeerFailedException.class);
+            assertThatThrownBy(window::awaitComplete).isInstanceOf(PeerFailedException.class);
+            assertThatIllegalStateException().isThrownBy(() -> window.post(other));
+            for (long round = 1; round <= 20; round++) {
+                window.start(other);
+                window.putLong(other, 0, round);
+                window.complete();
+                window.awaitComplete();
+                assertThat(longsOf(window.memory())).containsExactly(round);
+                window.post(other);
             }
         });
     }

@@ -189,7 +189,11 @@ class KilledRankTest {
         waits.put("start", () -> window.start(VICTIM));
         waits.put("awaitComplete", () -> {
             window.post(VICTIM);
-            window.awaitComplete();
+            try {
+                window.awaitComplete();
+            } finally {
+                assertThat(window.testComplete()).as("the rest of the epoch").isTrue();
+            }
         });
         waits.put("waitUntil", () -> window.waitUntil(16, value -> value != 0));
         waits.put("barrier", () -> one.barrier(Request.create()).await());

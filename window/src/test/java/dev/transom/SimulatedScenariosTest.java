@@ -79,6 +79,20 @@ class SimulatedScenariosTest {
     }
 
     @Test
+    void nobodyWaitsInAShrinkForARankThatADeathKeptFromCreatingTheCommunicator() {
+        AtomicInteger refusals = new AtomicInteger();
+        killDuringCreation(Communicator::duplicate, (child, _) -> {
+            try {
+                assertThat(child.shrink().size()).isEqualTo(3);
+            } catch (TransomException e) {
+                assertThat(e).hasMessageContaining("Shrink the one that it was made from");
+                refusals.incrementAndGet();
+            }
+        });
+        assertThat(refusals).hasPositiveValue();
+    }
+
+    @Test
     void theWarningOfALostHolderOutlivesATryLockThatGaveUpBeforeItsAnswer() {
         SimulatedJob job = new SimulatedJob(2, Conditions.STEADY, new SplittableRandom(0));
         job.run(
