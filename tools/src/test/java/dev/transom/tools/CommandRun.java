@@ -49,6 +49,10 @@ final class CommandRun implements AutoCloseable {
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
         command.addAll(List.of(arguments));
+        if (arguments.length > 1 && List.of("run", "bench").contains(arguments[0])) {
+            // These jobs are over before the optimising compiler pays off.
+            command.add(command.size() - arguments.length + 1, "--jvm-option=-XX:TieredStopAtLevel=1");
+        }
         return new ProcessBuilder(command);
     }
 

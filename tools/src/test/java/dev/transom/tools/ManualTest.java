@@ -111,7 +111,7 @@ class ManualTest {
     }
 
     private void assertPrints(String command, String mainClass, String shown) throws Exception {
-        String words = command + " --jvm-option -XX:TieredStopAtLevel=1 -cp . " + mainClass;
+        String words = command + " -cp . " + mainClass;
         CommandRun.Result result = transom(folder, words.split(" ", -1));
 
         assertThat(lines(result.out() + result.err())).isNotEmpty().containsExactlyInAnyOrderElementsOf(lines(shown));
