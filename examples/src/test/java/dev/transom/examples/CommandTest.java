@@ -86,7 +86,8 @@ class CommandTest {
 
     private static String transom(String arguments, int expectedStatus) throws Exception {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        ProcessBuilder builder = new ProcessBuilder(java, "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
+        ProcessBuilder builder = new ProcessBuilder(
+                java, "-XX:TieredStopAtLevel=1", "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         builder.command().addAll(List.of((Main.class.getName() + " " + arguments).split(" ", -1)));
         Process process = builder.redirectErrorStream(true).start();
