@@ -123,8 +123,8 @@ public interface Communicator extends AutoCloseable {
 
     /**
      * Collective. A window over {@code bytes} raw bytes of {@code file}, from {@code position} on. Ranks name their own
-     * files or different parts of one; only parts that are read-only may overlap others. A missing or short file is created or extended with zeros, unless it is mapped
-     * {@link Access#READ_ONLY}, which then holds for this rank too.
+     * files or different parts of one; only parts that are read-only may overlap others. A missing or short file is
+     * created or extended with zeros, unless it is mapped {@link Access#READ_ONLY}, which then holds for this rank too.
      */
     Window mapWindow(Path file, long position, long bytes, Access access);
 

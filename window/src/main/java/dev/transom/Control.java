@@ -74,6 +74,13 @@ final class Control {
         }
     }
 
+    /** As {@link #publish}, to every member, at the price of a link to each. */
+    void publishToAll(long offset, long value) {
+        for (int member = 0; member < group.size; member++) {
+            publish(member, offset, value);
+        }
+    }
+
     /** Adds one to a word, and wakes the member. */
     void increment(int member, long offset) {
         Route route = routes[member];

@@ -82,9 +82,7 @@ final class Creation {
     private void desert(Control control, int culprit) {
         if (offer.call().makesWindow()) {
             Lingering.tellAllOfClose(control, culprit);
-            for (int member = 0; member < control.group.size; member++) {
-                control.publish(member, WindowWords.deserter(control.group.self), culprit + 1L);
-            }
+            control.publishToAll(WindowWords.deserter(control.group.self), culprit + 1L);
         } else {
             new Mailbox(control).desert(culprit, true);
             new Shrink(control).excuse();

@@ -27,9 +27,7 @@ final class Lingering {
 
     /** Ends the other members' waits for this one to post or complete. */
     static void tellAllOfClose(Control control, int culprit) {
-        for (int member = 0; member < control.group.size; member++) {
-            control.publish(member, WindowWords.closed(control.group.self), culprit + 1L);
-        }
+        control.publishToAll(WindowWords.closed(control.group.self), culprit + 1L);
     }
 
     void advance() {

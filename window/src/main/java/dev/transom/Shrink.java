@@ -102,9 +102,7 @@ final class Shrink implements Condition {
     }
 
     private void tellAll(long id) {
-        for (int member = 0; member < group.size; member++) {
-            control.publish(member, slot(group.self) + ID, id);
-        }
+        control.publishToAll(slot(group.self) + ID, id);
     }
 
     private BitSet agree(BitSet own) {

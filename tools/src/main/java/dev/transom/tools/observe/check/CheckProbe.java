@@ -40,7 +40,7 @@ public final class CheckProbe implements Probe {
             return cut.isEmpty()
                     ? ""
                     : ". The check stops where the log of rank " + cut.getAsInt()
-                            + " does: it failed, was stopped, never joined, or" + " logged more than "
+                            + " does: it failed, was stopped, never joined, or logged more than "
                             + Text.bytes(CheckRecorder.MAX_LOG_BYTES);
         } catch (OutOfMemoryError e) {
             return ". Then the check ran out of memory: use a smaller problem, or a larger -Xmx in JDK_JAVA_OPTIONS";
